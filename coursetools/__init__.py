@@ -1,0 +1,1 @@
+"""The instructor's commands: make the exercises, build a hand-out, and grade a class."""
