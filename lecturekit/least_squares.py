@@ -1,0 +1,57 @@
+"""The linear algebra of least squares: one factorisation and one fit."""
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+
+def triangular_factor(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Upper triangular R such that R'R is the correlation matrix of the centred [Z y]."""
+    n, p = Z.shape
+    products = np.empty((p + 1, p + 1))
+    products[:p, :p] = Z.T @ Z
+    products[p, :p] = products[:p, p] = y @ Z
+    products[p, p] = y @ y
+    lengths = np.sqrt(products.diagonal())
+    # Cross-products are quick, but their errors grow as 1 / (smallest eigenvalue).
+    # Use them when that costs at most half of the sixteen digits, and the fit is not near perfect.
+    R, failed = lapack.dpotrf(products / lengths / lengths[:, None])
+    if not failed and lapack.dpocon(R, 1.0)[0] > 1e-8 and R[p, p] ** 2 > 1e-5:
+        return R
+    R = np.empty((0, p + 1))
+    rows = max(4 * p, 10_000)  # a batch at a time, so that the data are never copied whole
+    for start in range(0, n, rows):
+        batch = np.column_stack([Z[start : start + rows], y[start : start + rows]])
+        R = np.linalg.qr(np.vstack([R, batch / lengths]), mode="r")
+    return R
+
+
+def fit(block: np.ndarray) -> tuple[np.ndarray, float]:
+    """Coefficients and SSE of the last column regressed on the others, which are independent."""
+    R = np.linalg.qr(block, mode="r")
+    m = block.shape[1] - 1
+    return solve_triangular(R[:m, :m], R[:m, m], check_finite=False), float(R[m:, m] @ R[m:, m])
+
+
+def project(basis: np.ndarray, column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A column's coordinates along the orthonormal rows of ``basis``, and what is left of it."""
+    overlap = basis @ column
+    residual = column - overlap @ basis
+    if residual @ residual < 0.5 * (column @ column):  # cancellation has magnified the round-off
+        residual -= (basis @ residual) @ basis
+    return overlap, residual
+
+
+def independent_columns(columns: np.ndarray, tolerance: float) -> np.ndarray:
+    """The positions of the columns further than ``tolerance`` from the span of earlier ones."""
+    rows, p = columns.shape
+    if rows >= p and not np.tril(columns, -1).any() and (abs(columns.diagonal()) > tolerance).all():
+        return np.arange(p)  # a triangle shows those distances on its diagonal
+    basis = np.empty((min(rows, p), rows))
+    kept: list[int] = []
+    for j in range(p):
+        _, residual = project(basis[: len(kept)], columns[:, j])
+        length = np.linalg.norm(residual)
+        if length > tolerance and len(kept) < len(basis):
+            basis[len(kept)] = residual / length
+            kept.append(j)
+    return np.array(kept, dtype=int)

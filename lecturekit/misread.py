@@ -1,0 +1,126 @@
+"""Recognise a table that pandas misread, and say which ``read_csv`` option mends it."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = (
+    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|\d{4}-(?:0\d|1[0-2]|Q\d)|\d{1,2}:\d\d.*"
+    rf"|\d{{1,2}}[- ]{MONTH}(?:[- ,]+\d+)?|{MONTH}[- ]\d[\d, ]*"
+)
+DATE_ADVICE = (
+    "which is a date or a time. Drop the column, or turn it into a number: read it with "
+    "read_csv(..., parse_dates=[name]) and use, say, the days since the first date."
+)
+IF_CATEGORIES = "If the values really are categories, convert it with .astype('category')."
+
+# Ways of spelling a number that pandas leaves as text. The first that fits is reported.
+SPELLINGS = {
+    r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?": (
+        "whose comma may separate thousands or be a decimal comma. "
+        "Say which, with read_csv(..., thousands=',') or read_csv(..., decimal=',')."
+    ),
+    DATE: DATE_ADVICE,
+    r"[-+]?[\d. ]*,\d+(?:e[-+]?\d+)?": (
+        "a number with a decimal comma. Use read_csv(..., decimal=','), "
+        "and add thousands='.' if points separate thousands."
+    ),
+    r"[-+]?\d{1,3}(?:[\s'’.]\d{3})+(?:\.\d+)?": (
+        "a number with a thousands separator. Name it in read_csv(..., thousands=...)."
+    ),
+    r"[-+(]?[$€£¥−(']\s?-?[\d.,]+\)?|[-+]?[\d.,]+\s?[%$€£¥-]": (
+        "a number with a symbol attached. Remove or replace the symbol, "
+        f"with read_csv(..., converters=...) or .str.replace. {IF_CATEGORIES}"
+    ),
+}
+GAP_MARKER = r"\?+|\.+|--+|[–—]|n[./]?a\.?|nan|null|#[a-z/0]+[!?]?"
+
+
+def check_header(names: Sequence[Hashable]) -> None:
+    """Refuse repeated names, and the names that pandas invents for empty header cells."""
+    if len(set(names)) < len(names):
+        repeated = names[int(pd.Index(names).duplicated().argmax())]
+        raise ValueError(f"The column name {repeated!r} is repeated. Rename or drop one copy.")
+    blank = [name for name in names if isinstance(name, str) and name.startswith("Unnamed: ")]
+    if blank == ["Unnamed: 0"]:
+        raise ValueError(
+            "Column 'Unnamed: 0' looks like a saved index: row labels, not a predictor. "
+            "Use read_csv(..., index_col=0), or give the column a name."
+        )
+    if blank:
+        raise ValueError(
+            f"Column {blank[0]!r} has no name in the file. If a title or an empty row was read "
+            "as the header, skip it with read_csv(..., skiprows=...). If the column is empty or "
+            "a saved index, leave it out with read_csv(..., usecols=...) or index_col."
+        )
+
+
+def check_separator(name: Hashable, sample: str | None = None) -> None:
+    """Refuse a column whose name, and sample value if given, are whole lines of a file."""
+    for separator in ";\t|,":
+        count = str(name).count(separator)
+        if count and (sample is None or sample.count(separator) == count):
+            raise ValueError(
+                f"Column {name!r} looks like several columns read as one. "
+                f"Use read_csv(..., sep={separator!r})."
+            )
+
+
+def check_text(name: Hashable, labels: pd.Series, is_number: np.ndarray, rows: int) -> None:
+    """Refuse a text column, given its distinct labels, unless they are plausibly categories."""
+    words = labels[~is_number]
+    check_separator(name, words.iloc[0])
+
+    def refuse(value: str, advice: str) -> None:
+        raise ValueError(f"Column {name!r} holds {value!r}, {advice}")
+
+    for pattern, advice in SPELLINGS.items():
+        spelled = words[words.str.fullmatch(pattern, flags=re.IGNORECASE)]
+        if 2 * len(spelled) > len(words):
+            refuse(spelled.iloc[0], advice)
+    if (words == name).any() and is_number.any():
+        refuse(str(name), "a second header line. Skip it with read_csv(..., skiprows=...).")
+    markers = words[words.str.fullmatch(GAP_MARKER, flags=re.IGNORECASE)]
+    if len(markers) or is_number.sum() >= len(words):
+        stray = (markers if len(markers) else words).iloc[0]
+        refuse(
+            stray,
+            f"unlike its other values. If that marks a gap, use read_csv(..., "
+            f"na_values=[{stray!r}]). If it belongs to a title, a line of units or a footer, use "
+            f"skiprows or skipfooter. {IF_CATEGORIES}",
+        )
+    units = words.str.extract(r"^[-+]?\d[\d.,]*\s?([^\d.,]+)$")[0]
+    if len(words) > 5 and units.notna().all() and units.nunique() == 1:
+        refuse(words.iloc[0], f"a number with a unit. Remove it with .str.replace. {IF_CATEGORIES}")
+    if len(labels) > max(rows / 2, 5):
+        refuse(
+            words.iloc[0],
+            f"one of {len(labels)} different values in {rows} rows, so it looks like an "
+            "identifier. Drop it, or use read_csv(..., index_col=...).",
+        )
+    twins = words[words.str.casefold().duplicated(keep=False)].sort_values(
+        key=lambda w: w.str.lower()
+    )
+    if len(twins):
+        refuse(
+            twins.iloc[0],
+            f"and also {twins.iloc[1]!r}. Unify them with .str.lower(). {IF_CATEGORIES}",
+        )
+
+
+def check_totals(table: pd.DataFrame) -> None:
+    """Refuse a last row that is the sum of the rows above it."""
+    numbers = table.select_dtypes("number").dropna(how="all").astype(float)
+    if len(numbers) < 5:
+        return
+    last = numbers.iloc[-1].dropna()
+    above = numbers.iloc[:-1][last.index]
+    is_total = np.isclose(last, above.sum(), rtol=1e-3, atol=0) & (above.ne(0).sum() > 3)
+    if 2 * is_total.sum() > len(last):
+        raise ValueError(
+            f"The last row holds totals: {last.index[is_total.argmax()]!r} is the sum of the rows "
+            "above it. Leave it out with read_csv(..., skipfooter=1, engine='python')."
+        )
