@@ -1,0 +1,96 @@
+"""The EM loop that climbs to a mode of the spike-and-slab posterior."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import entr
+
+from .priors import Prior
+from .regression import Regression
+from .ridge import Solver
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything about a run of EM except the data, v0 and the start."""
+
+    v1: float
+    prior: Prior
+    solver: Solver
+    tol: float
+    max_iter: int
+    anneal: tuple[float, ...] = ()
+    v1_prior: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Mode:
+    """Where a climb ended, in the units of the preprocessed data."""
+
+    beta: np.ndarray
+    sigma: float
+    theta: Any
+    v0: float
+    v1: float
+    inclusion: np.ndarray
+    history: list[float]
+    converged: bool
+
+
+def run_em(data: Regression, v0: float, beta: np.ndarray, sigma: float, settings: Settings) -> Mode:
+    """Alternate E and M steps until β stops moving, at each inverse temperature t in turn."""
+    prior, v1, sigma2 = settings.prior, settings.v1, sigma**2
+    theta, inclusion = prior.first_theta(data.p), np.zeros(data.p)
+    history = []
+    for t in (*settings.anneal, 1.0):
+        inclusion = prior.e_step(slab_evidence(beta**2 / sigma2, v0, v1), inclusion, theta, t)
+        for _ in range(settings.max_iter):
+            # M step
+            penalty = inclusion / v1 + (1 - inclusion) / v0
+            previous, (beta, sse) = beta, settings.solver(data, penalty)
+            squares = beta**2
+            sigma2 = (sse + squares @ penalty + data.prior_sse) / (data.df + data.p)
+            squares /= sigma2
+            theta = prior.update(inclusion)
+            if settings.v1_prior:
+                # Were the slab to shrink into the spike, nothing would tell the two apart.
+                floor = min(10 * v0, settings.v1)
+                v1 = max(slab_variance(inclusion, squares, *settings.v1_prior), floor)
+
+            # E step
+            evidence = slab_evidence(squares, v0, v1)
+            inclusion = prior.e_step(evidence, inclusion, theta, t)
+
+            # Straight after an E step, Q plus the entropy of γ is the log posterior of (β, σ, θ).
+            misfit = (data.df + data.p) * np.log(sigma2) + (sse + data.prior_sse) / sigma2
+            spike = data.p * np.log(v0) + squares.sum() / v0
+            entropy = (entr(inclusion) + entr(1 - inclusion)).sum() / t
+            objective = inclusion @ evidence - (misfit + spike) / 2 + entropy
+            if settings.v1_prior:
+                a1, b1 = settings.v1_prior
+                objective += b1 * np.log(v1) - (a1 + b1 + 2) * np.log1p(v1)
+            history.append(objective + prior.log_joint(inclusion, theta))
+
+            change = beta - previous
+            if converged := bool(change @ change <= settings.tol):
+                break
+    return Mode(beta, np.sqrt(sigma2), theta, v0, v1, inclusion, history, converged)
+
+
+def slab_evidence(squares: np.ndarray, v0: float, v1: float) -> np.ndarray:
+    """l_j, the log of the slab's density over the spike's, given `squares` = β_j²/σ²."""
+    return np.log(v0 / v1) / 2 + squares * ((1 / v0 - 1 / v1) / 2)
+
+
+def slab_variance(inclusion: np.ndarray, squares: np.ndarray, a1: float, b1: float) -> float:
+    """M step for v1 under π(v1) ∝ v1^b₁ (1 + v1)^(−a₁−b₁−2): the positive root of a quadratic."""
+    P, B = inclusion.sum(), inclusion @ squares
+    h, k = B - P + 2 * b1, P + 2 * a1 + 4
+    return (h + np.sqrt(h**2 + 4 * k * B)) / (2 * k)
+
+
+def threshold(mode: Mode, prior: Prior) -> Any:
+    """The |β_j| above which p_j > ½: σ √(2 v0 log(ωc) c²/(c² − 1)), with ω the odds against."""
+    log_omega_c = np.log(mode.v1 / mode.v0) / 2 - prior.log_odds(mode.inclusion, mode.theta)
+    return mode.sigma * np.sqrt(2 * np.maximum(log_omega_c, 0) / (1 / mode.v0 - 1 / mode.v1))
