@@ -36,6 +36,11 @@ def name(cell: NotebookNode) -> str:
     return cell.metadata.get("nbgrader", {}).get("grade_id") or cell.get("id", "")
 
 
+def label(cell: NotebookNode) -> str:
+    """Return the name under which a cell's marks are listed: p1 for the check p1-check."""
+    return name(cell).removesuffix("-check")
+
+
 def points(cell: NotebookNode) -> float:
     """Return what a cell is worth."""
     return cell.metadata.nbgrader.points if kind(cell) in ("check", "written") else 0
@@ -46,8 +51,11 @@ def student_version(solved: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(solved)
     notebook.metadata = {"kernelspec": solved.metadata.kernelspec}
     notebook.cells = [cell for cell in notebook.cells if kind(cell) != "explanation"]
+    names = [name(cell) for cell in notebook.cells]
     for position, cell in enumerate(notebook.cells):
         role = kind(cell)
+        if names.count(name(cell)) > 1:
+            raise CourseError(f"Two cells are named {name(cell)}. Give each its own ID.")
         if role == "check":
             cell.source = _region("HIDDEN TESTS").sub("", cell.source).rstrip()
         elif role != "given":
@@ -60,7 +68,7 @@ def student_version(solved: NotebookNode) -> NotebookNode:
             )
         cell.metadata = {key: value for key, value in cell.metadata.items() if key == "nbgrader"}
         cell.metadata.deletable = False
-        if role in ("check", "given"):
+        if role == "check" or (role == "given" and cell.cell_type == "markdown"):
             cell.metadata.editable = False
         if role == "check":
             # Folded, since its list of mistakes would spoil the problem.
@@ -72,9 +80,9 @@ def student_version(solved: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def _region(label: str) -> re.Pattern[str]:
-    """Match the lines from BEGIN label to END label, and capture the indentation."""
-    return re.compile(rf"^([ \t]*).*BEGIN {label}.*\n(?:.*\n)*?.*END {label}.*\n?", re.MULTILINE)
+def _region(word: str) -> re.Pattern[str]:
+    """Match the lines from BEGIN word to END word, and capture the indentation."""
+    return re.compile(rf"^([ \t]*).*BEGIN {word}.*\n(?:.*\n)*?.*END {word}.*\n?", re.MULTILINE)
 
 
 def _stub(cell: NotebookNode, later: list[NotebookNode]) -> str:
@@ -92,8 +100,9 @@ def _stub(cell: NotebookNode, later: list[NotebookNode]) -> str:
         defined = _defined(source)
         return f"{CODE_STUB}\n" + "".join(f"{word} = ...\n" for word in wanted if word in defined)
 
-    source, regions = _region("SOLUTION").subn(lambda m: blank(m[0], m[1]), cell.source)
-    return (source if regions else blank(source)).rstrip()
+    if not MARKER.search(cell.source):
+        return blank(cell.source).rstrip()
+    return _region("SOLUTION").sub(lambda m: blank(m[0], m[1]), cell.source).rstrip()
 
 
 def _defined(source: str) -> set[str]:

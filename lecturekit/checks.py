@@ -134,7 +134,8 @@ def _agrees(got: Any, want: Any, tol: float | None) -> bool:
         if isinstance(want, labelled) and isinstance(got, labelled):
             if set(got.keys()) == set(want.keys()):
                 return all(_agrees(got[key], value, tol) for key, value in want.items())
-            if isinstance(got, Mapping):
+            # Default labels 0, 1, 2, ... say nothing, so only then does position decide.
+            if not any(isinstance(x.keys(), pd.RangeIndex) for x in (got, want)):
                 return False
         if isinstance(want, Mapping):
             return False

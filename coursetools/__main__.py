@@ -1,0 +1,64 @@
+"""The command line: ``python -m coursetools exercises | handout | grade``."""
+
+import argparse
+import importlib.util
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from coursetools.cells import CourseError
+from coursetools.exercises import find_sets, write_exercises
+from coursetools.handout import write_handout
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m coursetools", epilog="See docs/instructors.md.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    exercises = commands.add_parser("exercises", help="write exercises/ from solutions/")
+    handout = commands.add_parser("handout", help="pack a zip file for students")
+    for command in (exercises, handout):
+        command.add_argument("sets", nargs="*", help="problem sets, such as 01 04 (default: all)")
+    exercises.add_argument("--to", type=Path, help="a folder (default: exercises)")
+    exercises.add_argument("--force", action="store_true", help="move worked notebooks to saved/")
+    handout.add_argument("--to", type=Path, help="a zip file (default: dist/handout-SETS.zip)")
+
+    grade = commands.add_parser("grade", help="grade one problem set for a class")
+    grade.add_argument("set", help="the problem set, such as 04")
+    grade.add_argument("submissions", type=Path, help="a folder or zip file, one entry per student")
+    grade.add_argument("--to", type=Path, help="a folder (default: marks/SET)")
+    grade.add_argument("--timeout", type=int, default=60, help="seconds per cell (default: 60)")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None, *, root: Path = ROOT) -> None:
+    """Run one command on the course in `root`."""
+    args = _parser().parse_args(arguments)
+    solutions = find_sets(root, [args.set] if args.command == "grade" else args.sets)
+    if args.command == "exercises":
+        write_exercises(solutions, args.to or root / "exercises", force=args.force)
+    elif args.command == "handout":
+        numbers = [path.stem.split("-")[0] for path in solutions if args.sets]
+        default = root / "dist" / f"{'-'.join(['handout', *numbers])}.zip"
+        write_handout(root, solutions, args.to or default)
+    elif args.timeout < 1:
+        raise CourseError("--timeout must be at least 1, or an endless loop would never end.")
+    elif importlib.util.find_spec("nbgrader") is None:
+        raise CourseError("Grading needs nbgrader: begin with `uv run --group grading`.")
+    else:
+        from coursetools.grading import grade
+
+        folder = args.to or root / "marks" / solutions[0].stem
+        grade(solutions[0], args.submissions, folder, timeout=args.timeout)
+
+
+if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every console can show every name.
+    try:
+        main()
+    except (CourseError, OSError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,93 @@
+"""Write exercises/ from solutions/, without ever losing what someone has typed there."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from coursetools.cells import CourseError, student_version
+
+
+def find_sets(root: Path, wanted: Sequence[str] = ()) -> list[Path]:
+    """Return the solutions picked by number or name, or all of them if none is named."""
+    paths = sorted((root / "solutions").glob("[0-9]*.ipynb"))
+    chosen = set()
+    for word in wanted:
+        matches = [p for p in paths if Path(word).stem.zfill(2) in (p.stem, p.stem.split("-")[0])]
+        if len(matches) != 1:
+            known = ", ".join(path.stem for path in matches or paths)
+            raise CourseError(f"'{word}' does not name one problem set. Choose from: {known}.")
+        chosen.update(matches)
+    return sorted(chosen or paths)
+
+
+def make_exercise(solution: Path) -> NotebookNode:
+    """Return a set's exercise, stamped with its name and with a fingerprint of its text."""
+    try:
+        notebook = student_version(nbformat.read(solution, as_version=4))
+    except CourseError as error:
+        raise CourseError(f"{solution.name}: {error}") from None
+    notebook.metadata.coursetools = {"set": solution.stem, "text": _text_fingerprint(notebook)}
+    return notebook
+
+
+def write_exercises(solutions: Sequence[Path], folder: Path, *, force: bool = False) -> None:
+    """Write each exercise. One with work in it is left alone, or with `force` moved to saved/."""
+    exercises = {folder / path.name: make_exercise(path) for path in solutions}
+    folder.mkdir(parents=True, exist_ok=True)
+    kept = []
+    for path, notebook in exercises.items():
+        if path.exists() and not _untouched(path):
+            if not force:
+                kept.append(path.name)
+                continue
+            print(f"Moved the work in {path.name} to {set_aside(path, folder / 'saved')}")
+        path.write_bytes(to_bytes(notebook))
+        print(f"Wrote {path}")
+    if kept:
+        raise CourseError(
+            f"Left alone, because someone has worked in them: {', '.join(kept)}. "
+            f"With --force, the work is moved to {folder / 'saved'} first."
+        )
+
+
+def to_bytes(notebook: NotebookNode) -> bytes:
+    """Return a notebook's file, the same on every platform."""
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
+def fingerprint(*parts: object) -> str:
+    """Return a short digest. It starts with a letter, so a spreadsheet leaves it as it is."""
+    return "x" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def set_aside(path: Path, folder: Path) -> Path:
+    """Move a file into `folder` under a name that is not yet taken, and return where it went."""
+    folder.mkdir(exist_ok=True)
+    names = (folder / f"{path.stem}-{number}{path.suffix}" for number in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
+
+
+def write_keeping_earlier(path: Path, content: bytes) -> None:
+    """Write a file. If it replaces a different one, move that one to earlier/ and say so."""
+    if path.exists() and path.read_bytes() != content:
+        print(f"The previous {path.name} is now {set_aside(path, path.parent / 'earlier')}")
+    path.write_bytes(content)
+
+
+def _text_fingerprint(notebook: NotebookNode) -> str:
+    # Running a notebook adds outputs and perhaps an empty last cell. Neither is work.
+    return fingerprint([cell.source for cell in notebook.cells if cell.source.strip()])
+
+
+def _untouched(path: Path) -> bool:
+    """Compare a notebook with its own stamp, which holds however solutions/ has changed since."""
+    try:
+        notebook = nbformat.read(path, as_version=4)
+        return notebook.metadata.coursetools.text == _text_fingerprint(notebook)
+    except (ValueError, AttributeError, nbformat.ValidationError):  # Damaged, or not ours.
+        return False
