@@ -21,7 +21,7 @@ def emvs_path(
     y: Response,
     *,
     v0: ArrayLike | None = None,
-    v1: float = 1.0,
+    v1: float | None = None,
     preprocess: str = "standardize",
     start: ArrayLike | None = None,
     warm_start: bool = False,
@@ -33,7 +33,7 @@ def emvs_path(
     theta: float | None = None,
     prior: Prior | None = None,
     nu: float = 1.0,
-    noise_guess: float = 1.0,
+    noise_guess: float | None = None,
     anneal: Sequence[float] = (),
     v1_prior: tuple[float, float] | None = None,
     solver: str = "auto",
@@ -50,13 +50,14 @@ def emvs_path(
     v0 : float or list
         The spike's variances. By default eight, doubling from 1/(8n) to 16/n.
     v1 : float
-        The slab's variance. With ``noise_guess``, its default expects noise of at least about
-        1/n of y's variance. For a closer fit than that, raise v1 and lower ``noise_guess``.
+        The slab's variance, by default 1. That is too narrow for a near-perfect fit: if R²
+        passes 1 − 2/n and none of v0, v1, ``start`` and ``noise_guess`` was given, the path
+        is fitted again with v1 = Var(y)/σ̂² and ``noise_guess`` = 1/v1.
     preprocess : {"standardize", "center", "none"}
         Standardise X and y, or only centre X, or leave X alone. y is always centred.
         v0, v1, ``start``, ``tol`` and ``noise_guess`` refer to the preprocessed data.
     start : float or one per predictor
-        The first β, with σ = 1 and θ = ½. By default EM starts from zero and, if p ≤ n, also
+        The first β, with σ = 1 and θ = ½. By default EM starts from zero and, if p ≤ n/2, also
         from the fit with every predictor in the slab; each v0 keeps the higher log g.
     warm_start : bool
         Work from the largest v0 down, starting each from the β and σ of the one before.
@@ -69,7 +70,7 @@ def emvs_path(
     a, b, theta, prior
         The prior on γ: θ ~ Beta(a, b), or a fixed θ, or a `LogisticPrior` or `NetworkPrior`.
     nu, noise_guess : float
-        σ² ~ IG(ν/2, ν s²/2): a guess s² at σ², worth ν rows. Ročková and George write λ for s².
+        σ² ~ IG(ν/2, ν s₀²/2): a guess s₀² at σ², by default 1, worth ν rows.
     anneal : list of float
         Rising inverse temperatures t in (0, 1]. EM converges with each E step's log odds
         multiplied by each t in turn, and last with t = 1. Every t has its own objective.
@@ -87,34 +88,29 @@ def emvs_path(
     >>> lk.emvs_path(X, y).best().variables
     ('x0', 'x166', 'x333')
     """
-    from tqdm import tqdm
-
     design = prepare(X, y)
-    data = Regression(design, preprocess, nu, noise_guess)
+    untuned = all(option is None for option in (v0, v1, start, noise_guess, v1_prior))
+    v1 = 1.0 if v1 is None else v1
+    data = Regression(design, preprocess, nu, 1.0 if noise_guess is None else noise_guess)
     if v0 is None:
         v0 = 2.0 ** np.arange(-3, 5) * min(1 / data.n, v1 / 64)
     grid = np.asarray(v0, dtype=float).ravel()
     tol = data.yy / data.n**2 / 1000 if tol is None else tol
     prior = choose_prior(a, b, theta, prior).for_columns(design.names)
     _check(grid, v1, tol, max_iter, anneal, v1_prior, solver)
-    settings = Settings(v1, prior, SOLVERS[solver], tol, max_iter, tuple(anneal), v1_prior)
-    evidence = Evidence(data, v1, prior)
+    search = start is None and v1_prior is None if search is None else search
 
-    starts = _starts(start, design, data, settings)
-    found = {}
-    for k in tqdm(np.argsort(-grid), desc="EMVS", unit="v0", delay=1, leave=False):
-        peaks = [run_em(data, grid[k], beta, sigma, settings) for beta, sigma in starts]
-        rivals = [EMVSModel(design, evidence, peak.inclusion > 0.5, peak) for peak in peaks]
-        found[k] = max(rivals, key=lambda model: model.log_g)
-        if warm_start:
-            starts = [(peak.beta, peak.sigma) for peak in peaks]
-    models = [found[k] for k in range(len(grid))]
-
+    while True:
+        settings = Settings(v1, prior, SOLVERS[solver], tol, max_iter, tuple(anneal), v1_prior)
+        evidence = Evidence(data, v1, prior)
+        models = _modes(design, evidence, settings, grid, start, warm_start)
+        path = EMVSPath(models + (_search(design, evidence, models) if search else []))
+        if not (untuned and preprocess == "standardize" and (wider := _wider_slab(path.best()))):
+            break
+        v1, data.prior_sse = wider, nu / wider
     if unsettled := [f"{model.v0:.3g}" for model in models if not model.converged]:
         warn(f"EM had not settled at v0 = {', '.join(unsettled)}. Raise max_iter, or tol.")
-    if search or (search is None and start is None and v1_prior is None):
-        models += _search(design, evidence, models)
-    return EMVSPath(models)
+    return path
 
 
 def log_g(
@@ -133,9 +129,9 @@ def log_g(
 ) -> float:
     """The log posterior probability of the model with these variables, up to a constant.
 
-    The spike is a point mass at zero. For q columns X_γ and A = X_γ'X_γ + I/v1,
+    The spike is a point mass at zero. For m columns X_γ and A = X_γ'X_γ + I/v1,
 
-        log g = −½ log|v1 A| − ((n + ν)/2) log(ν s² + y'y − y'X_γ A⁻¹ X_γ'y) + log π(γ).
+        log g = −½ log|v1 A| − ((n + ν)/2) log(ν s₀² + y'y − y'X_γ A⁻¹ X_γ'y) + log π(γ).
 
     The options are those of `emvs_path`. X must hold every candidate, since π(γ) depends on p.
 
@@ -184,23 +180,54 @@ def _starts(
             raise ValueError("start must be finite.")
         return [(beta, 1.0)]
     # From zero, EM tends to leave too much out; from the full fit, to keep too much in.
-    # The full fit of wide data passes through every point, and says nothing.
+    # With few rows to each predictor, the full fit is mostly noise and leads nowhere.
     starts = [(np.zeros(data.p), 1.0)]
-    if data.tall:
+    if 2 * data.p <= data.n:
         beta, sse = settings.solver(data, np.full(data.p, 1 / settings.v1))
         total = sse + beta @ beta / settings.v1 + data.prior_sse
         starts.append((beta, np.sqrt(total / (data.df + data.p))))
     return starts
 
 
+def _modes(
+    design: Design,
+    evidence: Evidence,
+    settings: Settings,
+    grid: np.ndarray,
+    start: ArrayLike | None,
+    warm_start: bool,
+) -> list[EMVSModel]:
+    """EM's model for each v0."""
+    from tqdm import tqdm
+
+    starts, found = _starts(start, design, evidence.data, settings), {}
+    for k in tqdm(np.argsort(-grid), desc="EMVS", unit="v0", delay=1, leave=False):
+        peaks = [run_em(evidence.data, grid[k], beta, sigma, settings) for beta, sigma in starts]
+        rivals = [EMVSModel(design, evidence, peak.inclusion > 0.5, peak) for peak in peaks]
+        found[k] = max(rivals, key=lambda model: model.log_g)
+        if warm_start:
+            starts = [(peak.beta, peak.sigma) for peak in peaks]
+    return [found[k] for k in range(len(grid))]
+
+
+def _wider_slab(best: EMVSModel) -> float | None:
+    """A new v1, if the priors have drowned the noise in standardised data.
+
+    They add νs₀² + β'β/v1, or about 2/v1, to the SSE. Once that outweighs the SSE itself, no
+    further predictor can show its worth. The cap keeps a perfect fit clear of rounding error.
+    """
+    sse = best.n * (1 - best.r2)
+    v1 = 1 / max(sse / max(best.n - best.size - 1, 1), 1e-8)
+    return v1 if sse < 2 / best.v1 and v1 > 2 * best.v1 else None
+
+
 def _search(design: Design, evidence: Evidence, models: list[EMVSModel]) -> list[EMVSModel]:
-    """Climb from the empty model and from EM's best two; return the summit, if it is new."""
+    """Climb from EM's best two models and from a forward search; return the summit, if it is new."""
     data = evidence.data
-    # Each step costs q²p, and a wide model with more than n/2 predictors is no place to begin.
+    # Each step costs m²p, and a wide model with more than n/2 predictors is no place to begin.
     ranked = sorted(models, key=lambda model: -model.log_g)
     usable = {m.gamma.tobytes(): m.gamma for m in ranked if data.tall or m.size <= data.n // 2}
-    origins = [gamma for gamma in list(usable.values())[:2] if gamma.any()]
-    climbs = [evidence.climb(gamma) for gamma in [*origins, np.zeros(data.p, dtype=bool)]]
+    climbs = [evidence.climb(gamma) for gamma in [*list(usable.values())[:2], evidence.grow()]]
     gamma, history = max(climbs, key=lambda climb: climb[1][-1])
     if gamma.tobytes() in usable:
         return []

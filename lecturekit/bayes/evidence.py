@@ -71,6 +71,21 @@ class Evidence:
         """Whether no column of the model is a combination of the others."""
         return gamma.sum() < self.data.n and np.array_equal(self.independent(gamma), gamma)
 
+    def grow(self, patience: int = 5) -> np.ndarray:
+        """The best model met in adding predictors one by one to the empty model.
+
+        Predictors that help only together make log g dip first, so a few falls are allowed.
+        """
+        gamma = np.zeros(self.data.p, dtype=bool)
+        best, score, record = gamma.copy(), 0.0, 0.0
+        while gamma.sum() < min(best.sum() + patience, self.data.p, self.data.n // 2):
+            gains = np.where(gamma, -np.inf, self.odds(gamma))
+            gamma[gains.argmax()] = True
+            score += gains.max()
+            if score > record:
+                best, record = gamma.copy(), score
+        return best
+
     def climb(self, gamma: np.ndarray) -> tuple[np.ndarray, list[float]]:
         """Make the best single addition or removal until none helps; return γ and log g's rise."""
         gamma = self.independent(gamma)

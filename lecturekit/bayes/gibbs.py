@@ -103,7 +103,7 @@ def ssvs(
 
     With β, σ and θ integrated out, and K = I + X diag(v_γ) X',
 
-        π(γ | y) ∝ π(γ) |K|^(−½) (ν s² + y'K⁻¹y)^(−(n + ν)/2).
+        π(γ | y) ∝ π(γ) |K|^(−½) (ν s₀² + y'K⁻¹y)^(−(n + ν)/2).
 
     One draw updates every γ_j in turn, given the others. A sampler that also drew β would
     stick when v0 is small, since a β_j drawn from a narrow spike keeps γ_j at 0.
@@ -116,7 +116,7 @@ def ssvs(
         Each chain starts from a random model, discards draws/4 draws, and keeps ``draws``.
         If the chains disagree, a warning says so.
     v1, preprocess, a, b, theta, nu, noise_guess
-        As in `emvs_path`.
+        As in `emvs_path`, except that v1 and ``noise_guess`` are always used as they stand.
 
     Examples
     --------
@@ -129,6 +129,8 @@ def ssvs(
 
     design = prepare(X, y)
     data = Regression(design, preprocess, nu, noise_guess)
+    if not design.p:
+        raise ValueError("X has no column that varies, so there is nothing to sample.")
     require_positive(v1=v1, chains=chains)
     v0 = min(1 / data.n, v1 / 64) / 8 if v0 is None else v0
     if np.ndim(v0) or not 0 <= v0 < v1:
@@ -191,11 +193,11 @@ def _chain(evidence: Evidence, rng: np.random.Generator) -> Iterator[tuple[np.nd
     def odds_at(model: bytes) -> np.ndarray:
         return evidence.odds(np.frombuffer(model, dtype=bool))
 
-    gamma: np.ndarray = rng.random(size=p) < min(0.5, n / (4 * p), 20 / p)
+    gamma = np.less(rng.random(p), min(0.5, n / (4 * p), 20 / p))
     while True:
         # γ_j becomes 1 if its log odds beat a logistic draw. The odds change only when some γ_j
         # does, so skip straight to the next predictor that switches.
-        hurdles, j = rng.logistic(size=p), 0
+        hurdles, j = rng.logistic(size=gamma.shape), 0
         while True:
             odds = odds_at(gamma.tobytes())
             switches = np.flatnonzero((odds[j:] > hurdles[j:]) != gamma[j:])

@@ -36,8 +36,8 @@ class Prior(ABC):
 
     def log_joint(self, gamma: np.ndarray, theta: Any) -> float:
         """log π(γ | θ) + log π(θ), up to a constant."""
-        q = gamma.sum()
-        return q * np.log(theta) + (len(gamma) - q) * np.log1p(-theta)
+        m = gamma.sum()
+        return m * np.log(theta) + (len(gamma) - m) * np.log1p(-theta)
 
     def log_marginal(self, gamma: np.ndarray) -> float:
         """log π(γ), the prior's term in log g."""
@@ -70,8 +70,8 @@ class BetaBinomial(Prior):
 
     def update(self, gamma: np.ndarray) -> float:
         # (Σp_j + a − 1)/(a + b + p − 2), kept strictly inside (0, 1) even when a or b is below 1.
-        q = float(gamma.sum())
-        inside, outside = max(q + (self.a - 1), 1e-15), max(len(gamma) - q + (self.b - 1), 1e-15)
+        m = float(gamma.sum())
+        inside, outside = max(m + (self.a - 1), 1e-15), max(len(gamma) - m + (self.b - 1), 1e-15)
         return min(inside / (inside + outside), 1 - 1e-15)
 
     def log_joint(self, gamma: np.ndarray, theta: float) -> float:
@@ -79,8 +79,8 @@ class BetaBinomial(Prior):
         return super().log_joint(gamma, theta) + log_density
 
     def log_marginal(self, gamma: np.ndarray) -> float:
-        q = np.count_nonzero(gamma)
-        return betaln(self.a + q, self.b + len(gamma) - q) - betaln(self.a, self.b)
+        m = np.count_nonzero(gamma)
+        return betaln(self.a + m, self.b + len(gamma) - m) - betaln(self.a, self.b)
 
     def marginal_odds(self, gamma: np.ndarray) -> np.ndarray:
         others = np.count_nonzero(gamma) - gamma

@@ -11,7 +11,7 @@ from .priors import require_positive
 
 
 class Regression:
-    """The preprocessed X and y, with the prior σ² ~ IG(ν/2, ν s²/2) for a `noise_guess` s²."""
+    """The preprocessed X and y, with the prior σ² ~ IG(ν/2, ν s₀²/2) for a `noise_guess` s₀²."""
 
     def __init__(self, design: Design, preprocess: str, nu: float, noise_guess: float) -> None:
         require_positive(nu=nu, noise_guess=noise_guess)
@@ -33,7 +33,7 @@ class Regression:
             )
         self.y = design.y / self.y_unit
         self.xy, self.yy = self.y @ self.X, float(self.y @ self.y)
-        # The prior on σ² acts like ν earlier rows whose squared errors sum to ν s².
+        # The prior on σ² acts like ν earlier rows whose squared errors sum to ν s₀².
         self.df, self.prior_sse = self.n + nu, nu * noise_guess
         self._rows: dict[int, np.ndarray] = {}
 

@@ -31,20 +31,21 @@ def dual(data: Regression, penalty: np.ndarray) -> tuple[np.ndarray, float]:
         root = data.X * np.sqrt(variance)
         alpha = solve(cholesky(root @ root.T, 1.0), data.y)
         return variance * (alpha @ data.X), alpha @ alpha
-    near = variance <= 1.1 * variance.min()
+    # Treat exactly any column more than a tenth out, and at least n/4, which cost little.
+    rank = max(data.p - 1 - data.n // 4, 0)
+    near = variance <= min(1.1 * variance.min(), np.partition(variance, rank)[rank])
     shared, far = variance[near].mean(), np.flatnonzero(~near)
     extra = np.maximum(variance[far] - shared, 0)
     factor = cholesky(shared * data.outer + data.weighted_outer(far, extra), 1.0)
+    spread = np.ptp(variance[near]) / shared  # Each correction leaves at most this share undone.
     alpha, gap = np.zeros(data.n), data.y
-    # No variance is more than a tenth out, so each correction gains at least one digit.
     for _ in range(12):
         alpha += solve(factor, gap)
         beta = variance * (alpha @ data.X)
-        residual = data.y - data.X @ beta
-        gap = residual - alpha
-        if gap @ gap <= PRECISION**2 * data.yy:
+        if spread**2 * (gap @ gap) <= PRECISION**2 * data.yy:
             break
-    return beta, residual @ residual
+        gap = data.y - data.X @ beta - alpha
+    return beta, float(alpha @ alpha)  # At the solution, α is the residual y − Xβ.
 
 
 def sdca(data: Regression, penalty: np.ndarray) -> tuple[np.ndarray, float]:
