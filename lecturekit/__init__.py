@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from .bayes import LogisticPrior, NetworkPrior, emvs_path, log_g, ssvs
+from .comparison import METHODS, compare
 from .criteria import NoMinimumError
 from .datasets import crime_columns, lecture_split, load_crime, load_diabetes
 from .exact import SubsetModel, best_subset, best_subset_path

@@ -11,7 +11,7 @@ from .design import Design, prepare
 from .model import Model, refuse_dependent
 from .path import Path
 from .sweep import Sweep
-from .table import Response, Table
+from .table import Response, Table, listed
 
 TIE = 1e-9  # moves this close are equal but for round-off, and the first column wins
 
@@ -51,6 +51,8 @@ class Search:
         self.single = self.widths[design.source] == 1
         self.barred[True][~self.single] = np.inf
         self._start(full, two_way=direction == "hybrid")
+        aside = np.flatnonzero(self.widths * ~self.entered) if full else []
+        self.set_aside = [design.inputs[variable] for variable in aside]
         self.moves: list[Move] = [Move(-1, True, self.sweep.sse, self.sweep.size)]
         self.members = [self.sweep.inside.copy()]
 
@@ -168,6 +170,9 @@ class Search:
         columns = self.members[step].nonzero()[0]
         model = StepwiseModel(self.design, columns, method, sse=self.moves[step].sse)
         model.moves, model.criterion = self.moves[: step + 1], criterion
+        if self.set_aside:
+            names = listed(self.set_aside)
+            model.notes.append(f"Started without {names}: combinations of earlier columns.")
         return model
 
 
@@ -245,7 +250,8 @@ def stepwise(
     direction : "forward", "backward" or "hybrid"
         Hybrid considers every addition and every removal at each step.
     start : "empty" or "full"
-        Where a hybrid search begins; empty by default.
+        Where a hybrid search begins; empty by default. As in R, the full model leaves out
+        any column that is an exact combination of earlier ones.
     keep
         Columns that stay in the model.
 
