@@ -1,0 +1,1 @@
+"""Side-by-side timings of lecturekit and its peers: ``python -m benchmarks``."""

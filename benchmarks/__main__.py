@@ -1,0 +1,67 @@
+"""Print the benchmark tables as Markdown, and fail if a peer gives a different answer."""
+
+import argparse
+import os
+import platform
+import statistics
+from collections.abc import Iterable
+
+import numpy as np
+
+from . import alone, races
+from .measure import duration, header, in_python, r_has, row
+
+
+def run(title: str, group: Iterable[races.Race]) -> bool:
+    """Print one table, and say whether all its answers agreed."""
+    header(
+        title, "Problem", "Peer", "Peer's time", "Ours", "Ratio", "MB, peer / ours", "Same answer"
+    )
+    ratios, agreed = [], True
+    for race in group:
+        if race.peer.startswith("R ") and not r_has(race.peer.removeprefix("R ")):
+            row(race.problem, race.peer, "skipped: not installed", "", "", "", "")
+            continue
+        theirs, ours = race.theirs(), in_python(race.ours)
+        same = len(ours.answer) == len(theirs.answer) and np.allclose(
+            ours.answer, theirs.answer, rtol=race.rtol, atol=0
+        )
+        agreed &= same
+        seconds = theirs.seconds / race.share
+        ratios.append(seconds / ours.seconds)
+        row(
+            race.problem,
+            race.peer,
+            duration(seconds),
+            duration(ours.seconds),
+            f"{ratios[-1]:,.{0 if ratios[-1] >= 10 else 1}f}×",
+            f"{theirs.megabytes:,.0f} / {ours.megabytes:,.1f}",
+            "yes" if same else "NO",
+        )
+    if len(ratios) > 1:
+        mean = statistics.geometric_mean(ratios)
+        print(f"\nGeometric mean {mean:,.1f}×, lowest {min(ratios):,.1f}×.")
+    return agreed
+
+
+def main() -> None:
+    names = [*races.GROUPS, *alone.GROUPS]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(names)}; by default all")
+    chosen = parser.parse_args().groups or names
+    if unknown := set(chosen) - set(names):
+        parser.error(f"no group is named {', '.join(sorted(unknown))}")
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores,", end=" ")
+    print(f"Python {platform.python_version()}, NumPy {np.__version__}")
+    agreed = True
+    for name in chosen:
+        if name in alone.GROUPS:
+            alone.GROUPS[name]()
+        else:
+            title, group = races.GROUPS[name]
+            agreed &= run(title, group())
+    if not agreed:
+        raise SystemExit("A peer gave a different answer.")
+
+
+main()
