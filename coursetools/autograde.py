@@ -55,8 +55,8 @@ class _Runner(Execute):
 
 def _stop(cell: NotebookNode, reason: str) -> None:
     cell.metadata.stopped = reason
-    lines = [f"This cell {reason}."]
-    cell.outputs = [v4.new_output("error", ename="Stopped", evalue=reason, traceback=lines)]
+    said = f"This cell {reason}."
+    cell.outputs = [v4.new_output("error", ename="Stopped", evalue=said, traceback=[said])]
 
 
 def autograde(cells: list[NotebookNode], solved: NotebookNode, *, timeout: int) -> NotebookNode:
@@ -80,9 +80,6 @@ def autograde(cells: list[NotebookNode], solved: NotebookNode, *, timeout: int) 
         if kind(cell) == "check":
             where = f"check {label(cell)}"
             scores[label(cell)] = 0 if errors else determine_grade(cell)[0]
-            cell.source = f"# Check {label(cell)}, with further inputs"
-            for error in errors:
-                error.traceback = [error.evalue]  # A traceback would quote the hidden tests.
         if "stopped" in cell.metadata:
             notes.append(f"{where} {cell.metadata.stopped}")
         elif errors and errors[0].ename not in ("Feedback", "NotAttempted"):

@@ -53,7 +53,7 @@ def grade(solution: Path, source: Path, folder: Path, *, timeout: int = 60) -> N
             if row["mark"] is not None or kind(problems[problem]) == "written"
         }
         comments = {problem: row["comment"] for problem, row in by_hand.items()}
-        write_feedback(folder / "feedback", run, problems, scores, comments)
+        write_feedback(folder / "feedback", run, solved, exercise, scores, comments)
         rows.append(
             {
                 "student": run.metadata.student,

@@ -15,7 +15,7 @@ from coursetools.exercises import make_exercise, to_bytes
 # What goes in is listed, and not what stays out, so a new folder of answers cannot slip in.
 FOLDERS = ("lectures", "lecturekit")
 FILES = ("pyproject.toml", "uv.lock", "environment.yml", "LICENSE")
-PAGES = ("docs/notation.md",)
+PAGES = ("docs/notation.md", "docs/tables.md")
 LINK = re.compile(r"!?\[([^\[\]]*)\]\(([\w./%-]+(?:#[^)\s]*)?)\)")
 
 README = """\

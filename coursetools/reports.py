@@ -1,16 +1,19 @@
 """Write what people read after grading: each student's feedback, and the answers to be marked."""
 
 import copy
-import functools
 import itertools
 import re
 from pathlib import Path
 
-from nbconvert import HTMLExporter
+import jinja2
 from nbformat import NotebookNode, v4
 
 from coursetools.cells import kind, label, name, points
 from coursetools.exercises import fingerprint, to_bytes, write_keeping_earlier
+
+FEEDBACK = jinja2.Environment(
+    loader=jinja2.PackageLoader("coursetools", "."), autoescape=True, trim_blocks=True
+).get_template("feedback.html")
 
 
 def written_answer(
@@ -55,26 +58,40 @@ def write_marking_notebook(
 def write_feedback(
     folder: Path,
     run: NotebookNode,
-    problems: dict[str, NotebookNode],
+    solved: NotebookNode,
+    exercise: NotebookNode,
     scores: dict[str, float | None],
     comments: dict[str, str],
 ) -> None:
-    """Write a student's marks, then their notebook as it ran. No solution or test is shown."""
+    """Write a page of a student's answers, each with its marks. No solution or test is shown."""
+    parts, title = [], ""
+    for problem in solved.cells:
+        if kind(problem) == "given" and problem.cell_type == "markdown":
+            title = "".join(re.findall(r"^## (.*)", problem.source, re.MULTILINE)[-1:]) or title
+        if not points(problem):
+            continue
+        written = kind(problem) == "written"
+        answer = written_answer(run, problem, exercise) if written else _code_before(run, problem)
+        parts.append(
+            {
+                "title": title,
+                "label": label(problem),
+                "score": scores[label(problem)],
+                "out_of": points(problem),
+                "verdict": "" if written else _verdict(run, problem),
+                "comment": comments.get(label(problem), "").removeprefix("'"),
+                "answer": answer,
+            }
+        )
+        title = ""
     student = run.metadata.student
-    total, out_of = sum(s or 0 for s in scores.values()), sum(map(points, problems.values()))
-    lines = [f"# {_literal(student)}: {total:g} out of {out_of:g}"]
-    for problem, score in scores.items():
-        cell = problems[problem]
-        mark = "not marked yet" if score is None else f"{score:g} out of {points(cell):g}"
-        remark = comments.get(problem, "").removeprefix("'") or _verdict(run, cell)
-        lines.append(f"- **{_literal(problem)}: {mark}.** {_literal(remark)}")
-    lines += [f"\nNote: {_literal(note)}." for note in run.metadata.notes]
-    lines.append(
-        "\nMarking repeats each check on further inputs, so a check that passed for you can fail "
-        "here if your answer suits only the inputs that you saw."
+    html = FEEDBACK.render(
+        student=student,
+        problem_set=exercise.metadata.coursetools["set"],
+        total=sum(score or 0 for score in scores.values()),
+        notes=run.metadata.notes,
+        parts=parts,
     )
-    page = v4.new_notebook(cells=[v4.new_markdown_cell("\n".join(lines)), *run.cells])
-    html, _ = _exporter().from_notebook_node(page, {"metadata": {"name": "Feedback"}})
     # Some characters are not allowed in file names; the fingerprint keeps such names apart.
     stem = re.sub(r"[^\w .,'()@-]", "_", student)[:60]
     stem += "" if stem == student else f"-{fingerprint(student)}"
@@ -82,15 +99,21 @@ def write_feedback(
     (folder / f"{stem}.html").write_text(html, encoding="utf-8")
 
 
-@functools.cache
-def _exporter() -> HTMLExporter:
-    return HTMLExporter(sanitize_html=True, exclude_anchor_links=True)
+def _code_before(run: NotebookNode, check: NotebookNode) -> list[NotebookNode]:
+    """Return the code that a check follows, back to the question."""
+    earlier = itertools.takewhile(lambda c: c.metadata.get("original") != name(check), run.cells)
+    cells = []
+    for cell in reversed(list(earlier)):
+        if "original" in cell.metadata and (cell.cell_type != "code" or kind(cell) == "check"):
+            break
+        cells.append(cell)
+    return cells[::-1]
 
 
-def _verdict(run: NotebookNode, problem: NotebookNode) -> str:
+def _verdict(run: NotebookNode, check: NotebookNode) -> str:
     """Return what a check said if it failed."""
-    checks = [c for c in run.cells if kind(c) == "check" and name(c) == name(problem)]
-    errors = [out for cell in checks for out in cell.outputs if out.output_type == "error"]
+    ran = [cell for cell in run.cells if cell.metadata.get("original") == name(check)]
+    errors = [out for cell in ran for out in cell.outputs if out.output_type == "error"]
     if errors and errors[0].ename == "NotAttempted":
         return "Not attempted."
     return errors[0].evalue if errors else ""

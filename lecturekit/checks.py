@@ -5,6 +5,7 @@ results and the usual mistakes are all in the notebook, so it works wherever the
 """
 
 import math
+import textwrap
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ class Feedback(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         # Jupyter shows these lines in place of the traceback.
-        return [str(self)]
+        return textwrap.wrap(str(self), width=88)
 
 
 class NotAttempted(Feedback):
@@ -38,9 +39,8 @@ def needs(*answers: object) -> Iterator[None]:
     ...     print("drawn")
     drawn
     """
-    message = "Not attempted yet: write your answer at YOUR CODE HERE, run it, then run this cell."
     if any(answer is ... for answer in answers):
-        raise NotAttempted(message)
+        raise NotAttempted("Not attempted yet: replace the ... with your answer, and run it.")
     try:
         yield
     except NotImplementedError as error:
@@ -48,7 +48,7 @@ def needs(*answers: object) -> Iterator[None]:
         if error.args:
             raise
         left = traceback.extract_tb(error.__traceback__)[-1].name
-        raise NotAttempted(f"{message} ({left} still raises NotImplementedError.)") from None
+        raise NotAttempted(f"Not attempted yet: {left} still raises NotImplementedError.") from None
 
 
 @contextmanager

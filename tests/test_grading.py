@@ -93,7 +93,12 @@ def test_feedback_explains_but_shows_no_solution_and_runs_no_script(graded):
     assert not any("SECRET" in page or "<script>alert" in page for page in pages.values())
     assert "right: 5 out of 9" in pages["right"]
     assert "Not attempted" in pages["blank"]
-    assert len(pages["looping"]) < 10**6
+    assert "return 2 * x" in pages["right"]
+    assert "did not finish" in pages["looping"]
+
+
+def test_endless_printing_is_cut_short(graded):
+    assert max(path.stat().st_size for path in graded.glob("marks/*/runs/*/*")) < 10**6
 
 
 def test_written_marks_are_added_and_survive_late_work(root):
