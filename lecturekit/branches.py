@@ -1,156 +1,55 @@
-"""Drive the exact search: cut its tree into branches, and share them among threads."""
+"""Drive the exact search: find starting models, then share its branches among threads."""
 
 import heapq
 import time
-from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import cache
-from types import ModuleType
-from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from joblib import cpu_count
 from tqdm import tqdm
 
+from . import criteria, least_squares
 from .design import Design
+from .memory import require_memory
+from .nodes import Branch, Node, Records, load_kernel
 from .sweep import Sweep
 
-NUDGE = 1e-12  # more than elimination's round-off in a matrix with 1 on its diagonal
-RIDGE = 1e-13  # makes dependent columns invertible, and moves an SSE no more than round-off does
 WORK_PER_SECOND = 1e9  # roughly; it only sets how often the kernel reports back
-FIRST_TURNS = (2e4, 2e6)  # the work done before any thread starts
-STACK_NUMBERS = 10**7  # a thread's stack is cut short rather than outgrow this
-
-
-class Records(NamedTuple):
-    """The data, and the best model so far of each size. SSEs are shares of SST."""
-
-    data: np.ndarray  # a row for each column of the design, then one for y
-    tolerance: float
-    sse: np.ndarray
-    members: np.ndarray
-    limit: np.ndarray  # the SSE that a model of each size must reach to be of interest
-
-    def copy(self) -> "Records":
-        return Records(*self[:2], self.sse.copy(), self.members.copy(), self.limit.copy())
-
-
-class Branch(NamedTuple):
-    """The models of ``low`` to ``high`` columns with all of ``fixed`` and some of ``free``."""
-
-    low: int
-    high: int
-    fixed: list[int]
-    free: list[int]
-
-
-def explore(branch: Branch, records: Records, budget: float) -> list[Branch]:
-    """Search a branch for a while, improving ``records``, and return what is left of it."""
-    return Node(branch, records).explore(records, budget)
-
-
-class Node:
-    """A branch with the matrices A and H that ``kernel`` describes, fresh from the data."""
-
-    def __init__(self, branch: Branch, records: Records) -> None:
-        self.branch, data = branch, records.data
-        free, f = np.array([-1, *branch.free]), len(branch.fixed)  # row -1 of the data is y
-        residuals, condition = data[free], 1.0
-        if f:
-            Q, R = np.linalg.qr(data[branch.fixed].T)
-            residuals -= residuals @ Q @ Q.T
-            condition = 1 / max(abs(R.diagonal()).min(), RIDGE)
-        lengths = np.sqrt(np.vecdot(residuals, residuals))
-        lengths[0] = 1  # y stays, and in its own units
-        usable = lengths > records.tolerance  # the others depend on the fixed columns
-        self.free, residuals, lengths = free[usable], residuals[usable], lengths[usable]
-        u = len(self.free) - 1
-
-        # A smaller diagonal makes every gain look larger, so no good model is missed.
-        scaled = residuals / lengths[:, None]
-        self.A = scaled @ scaled.T
-        self.A.flat[:: u + 2] *= 1 - NUDGE
-
-        self.H, self.tangled = np.zeros((1, 1)), np.zeros(len(data))
-        # With far more columns than rows, the largest model fits perfectly and bounds nothing.
-        if u and branch.high > f + 2 and f + u < data.shape[1] + 20:
-            ridged = np.vstack([residuals[np.r_[1 : u + 1, 0]].T, RIDGE * np.eye(u, u + 1)])
-            R = np.linalg.qr(ridged, mode="r")
-            root = lapack.dtrtri(R[:u, :u])[0]  # (X'X)⁻¹ = root root'
-            sizes = np.sqrt(np.vecdot(root, root))
-            rows = np.vstack([R[:u, u], root / sizes[:, None]])
-            # A larger diagonal makes every cost look smaller, so again none is missed.
-            self.H = rows @ rows.T
-            self.H.flat[:: u + 2] *= 1 + NUDGE
-            self.H[0, 0] = -(R[u, u] ** 2)
-            self.tangled[self.free[1:]] = 2 * self.A[0, 0] * (sizes * lengths[1:] > 1e4)
-            condition = max(condition, sizes.max())
-        self.slack = 1 + 1e-9 + 1e-15 * condition  # lets through ties, and the error of QR itself
-
-    def explore(self, records: Records, budget: float, kernel: Any = None) -> list[Branch]:
-        (low, high, fixed, _), width = self.branch, len(self.free)
-        f, levels = len(fixed), max(2, min(high - len(fixed), STACK_NUMBERS // width**2))
-        As, Hs = np.empty((levels, *self.A.shape)), np.empty((levels, *self.H.shape))
-        free, spans = np.empty((levels, width), np.int64), np.empty((levels, 3), np.int64)
-        As[0], Hs[0], free[0], spans[0] = self.A, self.H, self.free, (width - 1, low, high)
-        chosen = np.array(fixed + [0] * width, np.int64)
-        left = (kernel or load_kernel()).explore(
-            records, chosen, f, free, spans, As, Hs, self.tangled, self.slack, int(budget)
-        )
-        return [
-            Branch(low, high, chosen[: f + level].tolist(), free[level, 1 : u + 1].tolist())
-            for level, (u, low, high) in enumerate(spans[:left].tolist())
-        ]
-
-
-@cache
-def load_kernel() -> ModuleType:
-    """Import the kernel and run it once, with a notice if that means compiling it."""
-    from numba.core import event
-
-    from . import kernel
-
-    class Notice(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            bar.update()
-
-        on_end = on_start
-
-    message = "Compiling the exact search, on first use only: {elapsed}"
-    with (
-        tqdm(bar_format=message, delay=1, leave=False, miniters=1) as bar,
-        event.install_listener("numba:compile", Notice()),
-    ):
-        records = Records(np.eye(2), 0.1, np.ones(2), np.zeros((2, 1), bool), np.ones(2))
-        Node(Branch(1, 1, [], [0]), records).explore(records, 1, kernel)
-        kernel.offer(records, 0, 1.0, records.members[0])
-    return kernel
+FIRST_TURNS = (2e4, 2e6)  # a dive that gives a criterion something to beat, then a small search
 
 
 class Search:
-    """The best model of each size up to ``top``, or of each size that a criterion could choose.
+    """The best model of each size, or of each size that a criterion could choose.
 
-    ``limits`` turns the SSEs found so far into the SSE that each size needs to be chosen.
+    ``records`` holds the best so far, and ``open`` the branches that are still to be searched.
     """
 
     def __init__(
         self,
         design: Design,
-        kept: list[int],
-        top: int,
-        limits: Callable[[np.ndarray], np.ndarray],
+        criterion: criteria.Criterion | None,
+        kept: np.ndarray,
+        size_limit: int,
         time_limit: float,
     ) -> None:
-        self.design, self.kept, self.top, self.limits = design, kept, top, limits
-        self.kernel, p = load_kernel(), design.p
-        self.began, self.time_limit = time.monotonic(), time_limit
+        self.design, self.criterion, self.kept = design, criterion, kept
+        self.size_limit, self.time_limit = size_limit, time_limit
+        p, f = design.p, len(kept)
+        self.numbers_per_thread = (4 if p > design.n + 20 else 12) * (p + 1) ** 2
+        if size_limit > f + 1:
+            require_memory(self.numbers_per_thread, f"An exact search over {p:,} columns")
+        if criterion is not None:
+            self.score = criteria.scorer(criterion, design)
+        load_kernel()
+        self.began = time.monotonic()
+        self.top = top = max(min(size_limit, len(design.independent)), f)
+        data, inside = np.array(design.factor.T, order="C"), np.zeros(p, bool)
         sse, members = np.full(top + 1, np.inf), np.zeros((top + 1, p), bool)
-        data = np.ascontiguousarray(design.factor.T)
         self.records = Records(data, design.tolerance, sse, members, np.full(top + 1, 2.0))
-        residual = np.linalg.qr(data[[*kept, p]].T, mode="r")[len(kept) :, -1] if kept else data[p]
-        self.offer(float(residual @ residual), np.isin(np.arange(p), kept))
-        free = [j for j in range(p) if j not in kept]
-        self.open = [Branch(len(kept) + 1, top, kept, free)] if top > len(kept) else []
+        inside[kept] = True
+        self.records.offer(least_squares.fit(design.block(kept))[1] if f else 1.0, inside)
+        root = Branch(f + 1, top, kept.tolist(), np.flatnonzero(~inside).tolist())
+        self.open = [root] if top > f else []
 
     @property
     def elapsed(self) -> float:
@@ -164,85 +63,95 @@ class Search:
             proved[branch.low : branch.high + 1] = False
         return proved | (self.records.limit < 0)
 
-    def offer(self, sse: float, members: np.ndarray) -> None:
-        sse = max(sse, self.design.tolerance**2)
-        self.kernel.offer(self.records, int(members.sum()), sse, members)
-
     def tighten(self) -> None:
-        np.minimum(self.records.limit, self.limits(self.records.sse), out=self.records.limit)
+        """Lower each size's limit to the SSE at which it would tie the criterion's winner."""
+        if self.criterion is None:
+            return
+        shares, sizes, sst = self.records.sse, np.arange(self.top + 1), self.design.sst
+        scores = self.score(sst * shares, sizes)
+        share = shares[scores.argmin()]
+        # A criterion is a straight line in SSE or in log SSE, so two points invert it.
+        at_share, at_double = (self.score(times * share * sst, sizes) for times in (1, 2))
+        with np.errstate(all="ignore"):  # adjusted R² is infinite at size n - 1
+            steps = (scores.min() - at_share) / (at_double - at_share)
+            ties = share * (1 + steps if self.criterion in ("adjr2", "cp") else 2**steps)
+        np.fmin(self.records.limit, ties, out=self.records.limit)
 
     def start_greedily(self) -> None:
         """Forward selection, which steps back whenever that beats the record for a size.
 
-        This is the floating search of Pudil, Novovičová and Kittler (1994). Good early records
-        prune more, and they are what the user gets if time runs out.
+        Good early records prune more, and they are what the user gets if time runs out.
         """
-        sweep, data = Sweep(self.design, full=False, two_way=True), self.records.data
+        sweep, records = Sweep(self.design, full=False, two_way=True), self.records
         for j in self.kept:
             sweep.move(j)
-        barred = np.zeros(self.design.p, bool)  # found to depend on columns in the model
-        while sweep.size < self.top and self.records.limit[sweep.size + 1] > 0:
-            gains = np.where(sweep.inside[:-1] | barred, 0, sweep.changes(adding=True))
-            if not gains.any():
-                break
-            before, j = sweep.copy(), int(gains.argmax())
-            sweep.move(j)
-            if abs(sweep.vectors).max() * self.design.tolerance > 0.01:
-                sweep, barred[j] = before, True
-                continue
-            while True:
-                # The SSE of actual coefficients, which round-off in the sweep cannot flatter.
-                residual = data[-1] - (sweep.vectors @ data[-1] * sweep.inside) @ data
-                record = self.records.sse[sweep.size]
-                self.offer(float(residual @ residual), sweep.inside[:-1])
-                if self.records.sse[sweep.size] >= record or self.elapsed > self.time_limit / 2:
-                    break
-                costs = np.where(sweep.inside[:-1], sweep.changes(adding=False), np.inf)
-                costs[self.kept] = np.inf
-                if (
-                    sweep.sse + costs.min()
-                    > 0.999999 * sweep.sst * self.records.sse[sweep.size - 1]
-                ):
-                    break
-                sweep.move(int(costs.argmin()))
-        self.tighten()
+        inside, y = sweep.inside[:-1], records.data[-1]
+        for m in tqdm(range(sweep.size + 1, self.top + 1), "Starting", delay=1, leave=False):
+            while sweep.size < m:
+                gains = np.where(inside, 0, sweep.changes(adding=True))
+                if records.limit[m] < 0 or not gains.any():
+                    return
+                sweep.move(int(gains.argmax()))
+                if np.vecdot(sweep.vectors, sweep.vectors).max() * records.tolerance**2 > 0.01:
+                    return  # so close to dependence that the kernel must judge
+                while True:
+                    # The SSE of actual coefficients, which round-off in the sweep cannot flatter.
+                    residual = y - (sweep.vectors @ y * sweep.inside) @ records.data
+                    sse, before = float(residual @ residual), records.sse[sweep.size]
+                    records.offer(sse, inside)
+                    costs = np.where(inside, sweep.changes(adding=False) / sweep.sst, np.inf)
+                    costs[self.kept] = np.inf
+                    better = sse + costs.min() < (1 - 1e-6) * records.sse[sweep.size - 1]
+                    if not better or sse >= before or self.elapsed > self.time_limit / 2:
+                        break
+                    sweep.move(int(costs.argmin()))
+            if self.top == len(self.kept) + 1:
+                self.open = []  # one step has tried every model
+            if self.elapsed > self.time_limit:
+                self.tighten()
+                if records.sse[m] > 1.001 * records.limit[m]:
+                    return  # past the criterion's minimum, with no time to look further
 
     def finish(self, threads: int | None) -> None:
         """Search the open branches until none is left or time is up."""
         if not self.open:
             return
-        # A first dive gives a criterion something to beat. Small problems end in the next call.
         root = Node(self.open[0], self.records)
         for budget in FIRST_TURNS:
-            self.open = root.explore(self.records, budget)
             self.tighten()
+            self.open = root.explore(self.records, budget)
             if not self.open:
                 return
         del root
-        from joblib import cpu_count
-
-        threads = int(threads or cpu_count())
+        self.tighten()
         heapq.heapify(self.open)
+        roomy = max(1, 2 * 10**8 // self.numbers_per_thread)  # 1.6 GB between them, or one alone
+        threads = min(int(threads or roomy), cpu_count(), roomy)
         running: dict[Future, Records] = {}
-        with (
-            ThreadPoolExecutor(threads, "exact") as pool,
-            tqdm(desc="Exact search", unit=" branches", delay=1, leave=False) as bar,
-        ):
-            while running or (self.open and self.elapsed < self.time_limit):
+        pool = ThreadPoolExecutor(threads, "exact")
+        bar = tqdm(desc="Exact search", unit=" branches", delay=1, leave=False)
+        try:
+            while True:
                 # Turns grow longer, but stay short enough for Ctrl-C and the time limit.
                 budget = WORK_PER_SECOND * min(0.005 + self.elapsed / 4, 0.1)
-                while self.open and len(running) < 2 * threads and self.elapsed < self.time_limit:
+                while self.open and len(running) <= threads and self.elapsed < self.time_limit:
                     records = self.records.copy()
-                    running[pool.submit(explore, self._next(), records, budget)] = records
+                    running[pool.submit(take_turn, self._next(), records, budget)] = records
+                if not running:
+                    break
                 for turn in wait(running, return_when=FIRST_COMPLETED).done:
                     self._merge(turn.result(), running.pop(turn))
                     bar.total = bar.n + 1 + len(self.open) + len(running)
                     bar.update()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            bar.close()
 
     def _next(self) -> Branch:
-        """The branch with the smallest open size. If time is short, only that size of it."""
+        """The branch with the smallest open size. If a path is short of time, only that size."""
         branch = heapq.heappop(self.open)
-        if self.elapsed > 0.8 * self.time_limit and branch.low < branch.high:
+        hurried = self.criterion is None and self.elapsed > 0.8 * self.time_limit
+        if hurried and branch.low < branch.high:
             heapq.heappush(self.open, branch._replace(low=branch.low + 1))
             return branch._replace(high=branch.low)
         return branch
@@ -250,8 +159,13 @@ class Search:
     def _merge(self, left: list[Branch], found: Records) -> None:
         for branch in left:
             heapq.heappush(self.open, branch)
-        news = (found.sse != self.records.sse) | (found.members != self.records.members).any(axis=1)
-        for m in np.flatnonzero(news):
-            self.offer(found.sse[m], found.members[m])
-        if news.any():
+        if (news := (found.members != self.records.members).any(axis=1)).any():
+            for sse, members in zip(found.sse[news], found.members[news], strict=True):
+                if sse < np.inf:
+                    self.records.offer(sse, members)
             self.tighten()
+
+
+def take_turn(branch: Branch, records: Records, budget: float) -> list[Branch]:
+    """One thread's turn, on its own copy of the records. The kernel lets others run meanwhile."""
+    return Node(branch, records).explore(records, budget)

@@ -1,7 +1,9 @@
 """Exact best subset: the model that no other choice of columns can beat."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+import warnings
+from collections.abc import Hashable, Iterable
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,10 +11,9 @@ import pandas as pd
 from . import criteria
 from .branches import Search
 from .design import Design, prepare
-from .memory import require_memory
 from .model import Model, refuse_dependent
 from .path import Path
-from .table import Response, Table, warn
+from .table import Response, Table
 
 UNPROVED = "The time limit came before the search could prove"
 REMEDY = "Raise time_limit, or lower max_size."
@@ -27,8 +28,11 @@ class SubsetModel(Model):
 class SubsetPath(Path):
     """The best model of each size, with ``proved`` for each."""
 
-    def __init__(self, search: Search, method: str, proved: np.ndarray) -> None:
-        design, records = search.design, search.records
+    def __init__(self, search: Search, method: str) -> None:
+        design, records, proved = search.design, search.records, search.proved
+        if search.criterion is not None:
+            proved[:] = proved.all()  # any open size might yet win
+        self._open_sizes = np.flatnonzero(~proved)
         sizes = np.flatnonzero(records.sse < np.inf)
         perfect = np.flatnonzero(records.sse[sizes] <= design.tolerance**2)
         sizes = sizes[: perfect[0] + 1] if len(perfect) else sizes
@@ -51,14 +55,11 @@ class SubsetPath(Path):
         return super().table.assign(proved=self.proved)
 
     def _caveat(self) -> str:
-        sizes = self.sizes[~self.proved]
-        return (
-            f"{UNPROVED} {len(sizes)} of the models best, from size {sizes[0]} to {sizes[-1]}; "
-            "they are the best found."
-        )
+        first, last = self._open_sizes[[0, -1]]
+        return f"{UNPROVED} the models of sizes {first} to {last} best; they are the best found."
 
     def __repr__(self) -> str:
-        return super().__repr__() + ("" if self.proved.all() else f"\n{self._caveat()}")
+        return super().__repr__() + (f"\n{self._caveat()}" if len(self._open_sizes) else "")
 
 
 def best_subset(
@@ -89,7 +90,7 @@ def best_subset(
         Seconds to search, not counting compilation on first use; None for no limit. If they
         run out, the best model found comes back with a warning and ``proved=False``.
     threads
-        By default one per core. A proved answer is the same for any number.
+        At most one per core, which is the default. A proved answer is the same for any number.
 
     Examples
     --------
@@ -100,11 +101,10 @@ def best_subset(
     """
     method = f"Best subset by {criteria.label(criterion)}"
     search = _search(prepare(X, y), criterion, keep, max_size, time_limit, threads)
-    proved = np.full_like(search.proved, search.proved.all())  # any open size might yet win
-    model = SubsetPath(search, method, proved).best(criterion)
-    if not proved.all():
-        warn(f"{model.notes[0]} {REMEDY}")
-    return model  # type: ignore[return-value]
+    model = cast(SubsetModel, SubsetPath(search, method).best(criterion))
+    if not model.proved:
+        warnings.warn(f"{model.notes[0]} {REMEDY}", UserWarning, stacklevel=2)
+    return model
 
 
 def best_subset_path(
@@ -130,9 +130,9 @@ def best_subset_path(
     ('bmi', 'map', 'ltg')
     """
     search = _search(prepare(X, y), None, keep, max_size, time_limit, threads)
-    path = SubsetPath(search, "Best subset", search.proved)
-    if not path.proved.all():
-        warn(f"{path._caveat()} {REMEDY}")
+    path = SubsetPath(search, "Best subset")
+    if not search.proved.all():
+        warnings.warn(f"{path._caveat()} {REMEDY}", UserWarning, stacklevel=2)
     return path
 
 
@@ -153,36 +153,12 @@ def _search(
         refuse_dependent(design, kept)
     if max_size is not None and max_size < len(kept):
         raise ValueError(f"keep holds {len(kept)} columns, more than max_size={max_size}.")
-    if size_limit > len(kept) + 1:
-        require_memory(10.0 * design.p**2, f"An exact search over {design.p:,} columns")
-    limits = (lambda sse: np.inf) if criterion is None else _limits(criterion, design)
-    top = max(min(size_limit, len(design.independent)), len(kept))
-    search = Search(
-        design, kept.tolist(), top, limits, np.inf if time_limit is None else time_limit
-    )
-    search.size_limit = size_limit
-    if design.p > 30:
+    seconds = math.inf if time_limit is None else time_limit
+    search = Search(design, criterion, kept, size_limit, seconds)
+    if design.p > 30:  # below that, the whole search is quicker than finding starting models
         search.start_greedily()
-        if top == len(kept) + 1 and search.records.sse[top] < np.inf:
-            search.open = []  # one step of forward selection has tried every model
-        if criterion is not None and design.wide and math.comb(design.p, top) > 1e10:
-            # If the criterion is still falling already, say so now, not at the time limit.
-            SubsetPath(search, "", search.proved).best(criterion)
+    if criterion is not None and design.wide and math.comb(design.p, search.top) > 1e10:
+        # A criterion that is still falling at the largest size raises now, not at the time limit.
+        SubsetPath(search, "").best(criterion)
     search.finish(threads)
     return search
-
-
-def _limits(criterion: criteria.Criterion, design: Design) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from the best SSE so far of each size to the SSE that would tie the winner."""
-    score = criteria.scorer(criterion, design)
-
-    def limits(shares: np.ndarray) -> np.ndarray:
-        sizes = np.arange(len(shares))
-        scores = score(design.sst * shares, sizes)
-        share = shares[scores.argmin()]
-        # A criterion is a straight line in SSE or in log SSE, so two points are enough to invert it.
-        at_share, at_double = (score(times * share * design.sst, sizes) for times in (1, 2))
-        steps = (scores.min() - at_share) / (at_double - at_share)
-        return share * (1 + steps if criterion in ("adjr2", "cp") else 2 ** steps.clip(max=99))
-
-    return limits

@@ -13,41 +13,32 @@ Adding column i to the smallest model *gains* A[i, 0]² / A[i, i], and removing 
 largest *costs* H[i, 0]² / H[i, i]. Fixing a column is one step of Gaussian elimination on A;
 dropping it is the same step on H.
 
-Cross-products lose digits, so they only ever rule models out, and ``branches`` nudges their
+Cross-products lose digits, so they only ever rule models out, and ``nodes`` nudges their
 diagonals so that round-off errs towards ruling out too few. A model that survives is fitted
 from the data by ``consider``, which is why the answer does not depend on the order of search.
 """
 
 import math
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numba import njit
 from numpy import ndarray
 
-if TYPE_CHECKING:
-    from .branches import Records
+from .nodes import Records
 
 WORN = 1e-8  # a diagonal that has shrunk from 1 to this has lost half its digits
 
 # Sums may be reordered, so that the processor does several terms at once.
-compiled = njit(
-    nogil=True,
-    error_model="numpy",
-    fastmath={"reassoc", "contract", "nsz"},
-    no_cfunc_wrapper=True,
-)
+compiled = njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
 
 @compiled
-def fit(data: ndarray, members: ndarray, tolerance: float) -> float:
+def fit(data: ndarray, members: ndarray, size: int, tolerance: float) -> float:
     """The SSE of one model by modified Gram-Schmidt; infinite if its columns are dependent."""
-    rows, m = data.shape[1], 0
-    for member in members:
-        m += member
+    rows = data.shape[1]
     # Each vector is followed by its recipe: how much of each original column it holds.
-    vectors, m = np.zeros((m + 1, rows + m + 1)), 0
+    vectors, m = np.zeros((size + 1, rows + size + 1)), 0
     for j in range(len(data)):
         if j < len(members) and not members[j]:
             continue
@@ -77,7 +68,7 @@ def fit(data: ndarray, members: ndarray, tolerance: float) -> float:
 
 
 @compiled
-def offer(records: "Records", m: int, sse: float, members: ndarray) -> None:
+def offer(records: Records, m: int, sse: float, members: ndarray) -> None:
     """Keep a model of size m if it beats the record. In a tie, the earlier columns win."""
     # Rounding to ten digits makes SSEs that differ only by round-off equal.
     new, old = np.rint(1e10 * math.log(sse)), np.rint(1e10 * math.log(records.sse[m]))
@@ -95,18 +86,18 @@ def offer(records: "Records", m: int, sse: float, members: ndarray) -> None:
 
 
 @compiled
-def consider(records: "Records", chosen: ndarray, m: int) -> int:
+def consider(records: Records, chosen: ndarray, m: int) -> int:
     """Fit and offer the model made of the first m chosen columns. Return the work done."""
     members = np.zeros(len(records.data) - 1, np.bool_)
     for i in range(m):
         members[chosen[i]] = True
-    offer(records, m, fit(records.data, members, records.tolerance), members)
+    offer(records, m, fit(records.data, members, m, records.tolerance), members)
     return m * m * records.data.shape[1] // 4
 
 
 @compiled
 def first_promising(A: ndarray, u: int, need: float, start: int, spare: ndarray) -> int:
-    """The first row i from ``start`` with an earlier partner that may gain ``need``, or 0."""
+    """The first row i from ``start`` that may gain ``need`` with an earlier partner, or 0."""
     c, d = spare[0], spare[1]
     for i in range(1, u + 1):
         c[i] = A[i, 0]
@@ -203,14 +194,14 @@ def split(M: ndarray, eliminated: ndarray, u: int, j: int, column: ndarray) -> b
 
 @compiled
 def explore(
-    records: "Records",
+    records: Records,
     chosen: ndarray,
     fixed: int,
     free: ndarray,
     spans: ndarray,
     As: ndarray,
     Hs: ndarray,
-    tangled: ndarray,
+    priority: ndarray,
     slack: float,
     budget: int,
 ) -> int:
@@ -252,12 +243,14 @@ def explore(
         if high < low:
             level -= 1
             continue
+        if level + 1 == len(As):
+            break
 
         # Branch on the column that matters most, since the models without it are then the
-        # easiest to rule out. Nearly dependent columns hide their costs, so they go first.
-        j, most = 1, -1.0
+        # easiest to rule out. The weight on its gain was found by trial.
+        j, most = u, -1.0
         for i in range(1, u + 1):
-            merit = tangled[free[level, i]] + 0.3 * A[i, 0] * A[i, 0] / A[i, i]
+            merit = priority[free[level, i]] + 0.4 * A[i, 0] * A[i, 0] / A[i, i]
             if bounded:
                 merit += H[i, 0] * H[i, 0] / H[i, i]
             if merit > most:
@@ -275,11 +268,11 @@ def explore(
             worn |= u > 12 and high > f + 4
         slot[level], slot[level + 1] = slot[level + 1], slot[level]
         level += 1
-        if worn or budget < 0 or level + 1 == len(As):
+        if worn or budget < 0:
             break
     return level + 1
 
 
-with suppress(RuntimeError):  # with no folder to write to, each session compiles for itself
+with suppress(RuntimeError):  # with no folder to write to, each process compiles for itself
     explore.enable_caching()
     offer.enable_caching()

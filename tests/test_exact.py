@@ -13,8 +13,7 @@ from pytest import approx
 from scipy.linalg import hadamard
 
 import lecturekit as lk
-from lecturekit import branches
-from lecturekit.exact import best_subset, best_subset_path
+from lecturekit import best_subset, best_subset_path, branches, nodes
 
 CRITERIA = ["adjr2", "cp", "aic", "bic", 0, 7.5]
 KINDS = ["plain", "correlated", "dependent", "nearly", "powers", "wide", "ties", "sharp"]
@@ -101,11 +100,17 @@ def test_threads_and_short_turns_change_nothing(kind, monkeypatch):
     X, y = problem(kind, seed=4, p=14)
     whole = best_subset_path(X, y, threads=1)
     monkeypatch.setattr(branches, "WORK_PER_SECOND", 1)  # one node a turn
+    monkeypatch.setattr(branches, "cpu_count", lambda: 4)
     monkeypatch.setattr(branches, "FIRST_TURNS", (0,))
     for threads in (1, 4):
         shared = best_subset_path(X, y, threads=threads)
         assert [model.variables for model in shared] == [model.variables for model in whole]
         assert shared.sses.tolist() == whole.sses.tolist()
+
+
+def test_a_short_stack_changes_nothing(monkeypatch):
+    monkeypatch.setattr(nodes, "STACK_NUMBERS", 1)
+    check_path("correlated", seed=2, p=12)
 
 
 def test_a_large_search_is_the_same_on_any_threads_and_in_any_column_order():
@@ -182,14 +187,14 @@ def test_a_path_cut_short_is_proved_size_by_size(endless):
 
 
 def test_ctrl_c_stops_the_search_and_its_threads(endless, monkeypatch):
-    explore, first = branches.explore, threading.Lock()
+    take_turn, first = branches.take_turn, threading.Lock()
 
     def interrupted(*arguments):
         if first.acquire(blocking=False):
             _thread.interrupt_main()
-        return explore(*arguments)
+        return take_turn(*arguments)
 
-    monkeypatch.setattr(branches, "explore", interrupted)
+    monkeypatch.setattr(branches, "take_turn", interrupted)
     with pytest.raises(KeyboardInterrupt):
         best_subset_path(*endless, time_limit=None)
     for thread in threading.enumerate():
