@@ -116,13 +116,11 @@ def compare(
     >>> lk.compare(*lk.load_diabetes(), methods=methods).table.index.tolist()
     ['All ten', 'BMI alone']
     """
-    from tqdm import tqdm
-
     table = FoldedTable(X, y, folds, seed)
     results, models, skipped = {}, {}, {}
-    for name, select in tqdm((methods or METHODS).items(), delay=1, leave=False):
+    for name, select in (methods or METHODS).items():
         try:
-            models[name], results[name] = table.fit(select), run_folds(select, table)
+            models[name], results[name] = table.fit(select), run_folds(select, table, name)
         except ValueError as refusal:
             skipped[name] = str(refusal).split(" Try ")[0]  # the remedies are in the comparison
     if not results:

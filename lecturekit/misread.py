@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
+NO_NAME = "Unnamed: "  # how pandas begins the name of a column whose header cell is empty
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = (
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|\d{4}-(?:0\d|1[0-2]|Q\d)|\d{1,2}:\d\d.*"
@@ -44,7 +45,7 @@ def check_header(names: Sequence[Hashable]) -> None:
     if len(set(names)) < len(names):
         repeated = names[int(pd.Index(names).duplicated().argmax())]
         raise ValueError(f"The column name {repeated!r} is repeated. Rename or drop one copy.")
-    blank = [name for name in names if isinstance(name, str) and name.startswith("Unnamed: ")]
+    blank = [name for name in names if isinstance(name, str) and name.startswith(NO_NAME)]
     if blank == ["Unnamed: 0"]:
         raise ValueError(
             "Column 'Unnamed: 0' looks like a saved index: row labels, not a predictor. "
@@ -101,13 +102,12 @@ def check_text(name: Hashable, labels: pd.Series, is_number: np.ndarray, rows: i
             f"one of {len(labels)} different values in {rows} rows, so it looks like an "
             "identifier. Drop it, or use read_csv(..., index_col=...).",
         )
-    twins = words[words.str.casefold().duplicated(keep=False)].sort_values(
-        key=lambda w: w.str.lower()
-    )
-    if len(twins):
+    plain = words.str.normalize("NFKC").str.casefold().str.replace(r"\s|\.$", "", regex=True)
+    if plain.duplicated().any():
+        twins = words[plain == plain[plain.duplicated()].iloc[0]]
         refuse(
             twins.iloc[0],
-            f"and also {twins.iloc[1]!r}. Unify them with .str.lower(). {IF_CATEGORIES}",
+            f"and also {twins.iloc[1]!r}. Unify them, as .str.lower() may. {IF_CATEGORIES}",
         )
 
 

@@ -162,7 +162,7 @@ def comparison(result: "Comparison", ax: Axes | None = None) -> Axes:
     for row, name, osr2, se in zip(rows, table.index, table["osr2"], table["osr2_se"], strict=True):
         ax.errorbar(osr2, row, xerr=se, fmt="o", color=color_of(name))
     ax.plot([], [], "o-", color="black", label="Cross-validated OSR² ± 1 standard error")
-    ax.plot(table["r2"], rows, "x", color=COLORS["in sample"], label="R² on the fitted rows")
+    ax.plot(table["r2"], rows, "x", color="black", label="R² on the fitted rows")
     _name_rows(ax, [f"{name} (m = {size})" for name, size in table["size"].items()])
     ax.set(
         xlabel="Share of the variation explained", title="How well each method predicts new rows"

@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import traceback
+import unicodedata
 import warnings
 from collections.abc import Hashable, Sequence
 from contextvars import ContextVar
@@ -58,8 +59,10 @@ def as_frame(X: Table, names: Sequence[Hashable] | None = None) -> pd.DataFrame:
 
 
 def tidy_label(value: Any) -> Any:
-    """Spaces around text mean nothing, and an empty cell is a gap."""
-    return (value.strip() or None) if isinstance(value, str) else value
+    """Spaces around text, and how its accents are stored, mean nothing. Empty text is a gap."""
+    return (
+        (unicodedata.normalize("NFC", value.strip()) or None) if isinstance(value, str) else value
+    )
 
 
 def read_column(column: pd.Series) -> pd.Series:
@@ -203,7 +206,7 @@ def split_response(table: pd.DataFrame, response: Hashable) -> tuple[pd.DataFram
     """Separate a table from ``pandas.read_csv`` into predictors X and response y.
 
     Unlike ``table.pop``, this says why the response is missing when the file was misread,
-    and notices a row of totals. Wholly empty rows and columns are left out.
+    and notices a row of totals. Empty rows, and empty columns with no name, are left out.
 
     Examples
     --------
@@ -222,14 +225,17 @@ def split_response(table: pd.DataFrame, response: Hashable) -> tuple[pd.DataFram
                 f"{response!r} is among the first rows, not in the header: a title seems to have "
                 "been read as the header. Skip the lines above with read_csv(..., skiprows=...)."
             )
-        close = difflib.get_close_matches(str(response), list(map(str, names)), n=1)
+        lowered = {str(name).lower(): name for name in names}
+        close = difflib.get_close_matches(str(response).lower(), lowered, n=1)
         raise ValueError(
             f"No column is named {response!r}. "
-            + (f"Did you mean {close[0]!r}? " if close else "")
+            + (f"Did you mean {lowered[close[0]]!r}? " if close else "")
             + f"The columns are {listed(names)}. If those are data or look garbled, see "
             "read_csv's names, sep and encoding options."
         )
-    table = table.loc[table.notna().any(axis=1), table.notna().any() | (table.columns == response)]
+    filled = table.notna().to_numpy()
+    named = ~table.columns.astype(str).str.startswith(misread.NO_NAME)
+    table = table.loc[filled.any(axis=1), filled.any(axis=0) | named]
     misread.check_header(table.columns.tolist())
     misread.check_totals(table)
     return table.drop(columns=[response]), table[response]

@@ -111,7 +111,7 @@ def tune(
                 *table.rows(held_out),
                 allow_unseen=True,
             )
-            for train, held_out in table
+            for train, held_out in table.with_progress("Tuning")
         ]
     elif validation is not None:
         scored = [squared_errors(models, *validation)]

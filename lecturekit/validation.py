@@ -1,6 +1,6 @@
 """Cross-validate a whole selection procedure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeVar
@@ -48,10 +48,13 @@ class FoldedTable:
         finally:
             inside_fold.reset(token)
 
-    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def with_progress(self, label: str) -> Iterable[tuple[np.ndarray, np.ndarray]]:
+        """The folds, behind a progress bar unless an outer loop of folds already has one."""
         from tqdm import tqdm
 
-        return iter(self.folds if inside_fold.get() else tqdm(self.folds, delay=1, leave=False))
+        if inside_fold.get():
+            return self.folds
+        return tqdm(self.folds, label, unit="fold", delay=1, leave=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,9 +103,9 @@ class CrossValidation:
         )
 
 
-def run_folds(select: Select, table: FoldedTable) -> CrossValidation:
+def run_folds(select: Select, table: FoldedTable, label: str) -> CrossValidation:
     models, errors, baselines = [], [], []
-    for train, held_out in table:
+    for train, held_out in table.with_progress(label):
         model = table.fit(select, train)
         if not isinstance(model, Model):
             raise TypeError(
@@ -139,4 +142,4 @@ def cross_validate(
     >>> round(lk.cross_validate(lk.stepwise, *lk.load_diabetes()).osr2, 1)
     0.5
     """
-    return run_folds(select, FoldedTable(X, y, folds, seed))
+    return run_folds(select, FoldedTable(X, y, folds, seed), "Cross-validating")

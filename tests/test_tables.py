@@ -79,8 +79,9 @@ def test_the_advice_mends_the_file(text, message, options):
         saved().replace("\n", "\n,,,,\n", 3),
         saved(lineterminator=",\n"),
         saved(quoting=1),
+        saved().replace("été", "e\u0301te\u0301", 1),
     ],
-    ids=["spaces", "empty rows", "empty column", "quotes"],
+    ids=["spaces", "empty rows", "empty column", "quotes", "accents"],
 )
 def test_harmless_forms_give_the_clean_result(text):
     assert fit_text(text).sse == approx(lk.ols(*data()).sse)
@@ -94,6 +95,8 @@ REFUSED = {
     "thousands": (with_cell("price", "1,200.50"), "'price'.*thousands=','"),
     "currency": (with_cell("price", "$120"), "'price'.*symbol"),
     "case": (with_cell("région", "Nord"), "'région'.*str.lower"),
+    "full stop": (with_cell("région", "nord."), "'région'.*Unify"),
+    "empty column": (saved(houses().assign(pool=np.nan)), r"'pool' \(60\)"),
     "header again": (saved() + saved(), "second header"),
     "dates": (saved(houses().assign(sold=["01/02/2024", "03/04/2024"] * 30)), "'sold'.*date"),
     "units": (saved(houses().assign(w=[f"{i % 9} kg" for i in range(60)])), "'w'.*unit"),
