@@ -222,7 +222,7 @@ def _wider_slab(best: EMVSModel) -> float | None:
 
 
 def _search(design: Design, evidence: Evidence, models: list[EMVSModel]) -> list[EMVSModel]:
-    """Climb from EM's best two models and from a forward search; return the summit, if it is new."""
+    """Climb from EM's best two models and a forward search's; return the summit, if it is new."""
     data = evidence.data
     # Each step costs m²p, and a wide model with more than n/2 predictors is no place to begin.
     ranked = sorted(models, key=lambda model: -model.log_g)

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from .results import EMVSPath
 
 GREY = "#b0b0b0"
+NAMED = [color for color in dict.fromkeys(COLORS.values()) if color not in ("#666666", "#999999")]
 
 
-def regularisation(path: "EMVSPath", ax: Axes | None, named: int = 10, most: int = 500) -> Axes:
+def regularisation(path: "EMVSPath", ax: Axes | None, most: int = 500) -> Axes:
     """Coefficients against v0, naming the best model's largest; dots mark those selected."""
     ax, modes = axes(ax), path.modes
     v0 = np.array([model.v0 for model in modes])
@@ -25,13 +26,13 @@ def regularisation(path: "EMVSPath", ax: Axes | None, named: int = 10, most: int
     best = path.best()
     # Of very many predictors only the largest are drawn: the rest would lie on top of each other.
     order = np.lexsort((-np.abs(beta).max(axis=0), ~best.gamma))[:most]
-    named = min(named, best.size)
+    named = min(len(NAMED), best.size)
     ax.plot(v0, beta[:, order[named:]], color=GREY, linewidth=0.5)
     rows, columns = np.nonzero(inside[:, order[named:]])
     ax.plot(v0[rows], beta[rows, order[named:][columns]], "o", color=GREY, markersize=2.5)
-    for j in order[:named]:
+    for j, color in zip(order[:named], NAMED, strict=False):
         label = f" {plain(path.design.names[j])}"
-        ax.plot(v0, beta[:, j], "o-", markevery=inside[:, j], markersize=4, label=label)
+        ax.plot(v0, beta[:, j], "o-", markevery=inside[:, j], ms=4, color=color, label=label)
     limits = np.array([threshold(model.peak, model.evidence.prior) for model in modes])
     if limits.ndim == 1:  # Under a structured prior, each predictor has its own.
         ax.set_ylim(ax.get_ylim())  # The threshold soars when θ collapses, so it sets no limits.

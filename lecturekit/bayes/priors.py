@@ -138,14 +138,15 @@ class LogisticPrior(Prior):
     def update(self, gamma: np.ndarray) -> np.ndarray:
         # A logistic regression of p_j on z_j: Newton's method, halving any step that overshoots.
         theta = np.zeros(self.features.shape[1])
+        height = self.log_joint(gamma, theta)
         for _ in range(100):
             slope, curvature = self._slope_and_curvature(gamma, theta)
-            step, here = np.linalg.solve(curvature, slope), self.log_joint(gamma, theta)
+            step = np.linalg.solve(curvature, slope)
             if step @ slope < 1e-10:
                 return theta + step
-            while self.log_joint(gamma, theta + step) < here:
+            while (reached := self.log_joint(gamma, theta + step)) < height:
                 step /= 2
-            theta = theta + step
+            theta, height = theta + step, reached
         return theta
 
     def log_marginal(self, gamma: np.ndarray) -> float:

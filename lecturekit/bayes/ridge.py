@@ -51,7 +51,7 @@ def dual(data: Regression, penalty: np.ndarray) -> tuple[np.ndarray, float]:
 def sdca(data: Regression, penalty: np.ndarray) -> tuple[np.ndarray, float]:
     """Stochastic dual coordinate ascent: keep β = D⁻¹X'α, and perfect one α_i at a time."""
     X, y = np.ascontiguousarray(data.X), data.y
-    steps = X / penalty
+    steps, totals = X / penalty, X.sum(axis=0)
     curvature = 1 + np.einsum("ij,ij->i", X, steps)
     alpha, beta = np.zeros(data.n), np.zeros(data.p)
     rng = np.random.default_rng(0)  # The order of the rows affects the route, not the answer.
@@ -60,6 +60,10 @@ def sdca(data: Regression, penalty: np.ndarray) -> tuple[np.ndarray, float]:
             delta = (y[i] - X[i] @ beta - alpha[i]) / curvature[i]
             alpha[i] += delta
             beta += delta * steps[i]
+        # One more step, in all α_i together. Single rows hardly move α's mean when X is centred.
+        delta = np.sum(y - X @ beta - alpha) / (data.n + totals @ (totals / penalty))
+        alpha += delta
+        beta += delta * totals / penalty
         residual = y - X @ beta
         if np.sum((residual - alpha) ** 2) <= PRECISION**2 * data.yy:  # Twice the duality gap.
             return beta, residual @ residual
