@@ -159,10 +159,10 @@ class Search:
     def _merge(self, left: list[Branch], found: Records) -> None:
         for branch in left:
             heapq.heappush(self.open, branch)
-        if (news := (found.members != self.records.members).any(axis=1)).any():
-            for sse, members in zip(found.sse[news], found.members[news], strict=True):
-                if sse < np.inf:
-                    self.records.offer(sse, members)
+        news = (found.sse < self.records.sse) | (found.members > self.records.members).any(axis=1)
+        for m in np.flatnonzero(news):
+            self.records.offer(found.sse[m], found.members[m])
+        if news.any():
             self.tighten()
 
 

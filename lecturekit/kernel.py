@@ -75,7 +75,7 @@ def offer(records: Records, m: int, sse: float, members: ndarray) -> None:
     j = 0
     while j < len(members) - 1 and members[j] == records.members[m, j]:
         j += 1
-    if sse < np.inf and (new < old or (new == old and members[j])):
+    if sse < np.inf and (new < old or (new == old and members[j] > records.members[m, j])):
         records.sse[m] = sse
         for j in range(len(members)):
             records.members[m, j] = members[j]
@@ -86,13 +86,14 @@ def offer(records: Records, m: int, sse: float, members: ndarray) -> None:
 
 
 @compiled
-def consider(records: Records, chosen: ndarray, m: int) -> int:
-    """Fit and offer the model made of the first m chosen columns. Return the work done."""
+def consider(records: Records, chosen: ndarray, m: int) -> bool:
+    """Fit and offer the model made of the first m chosen columns. Are they independent?"""
     members = np.zeros(len(records.data) - 1, np.bool_)
     for i in range(m):
         members[chosen[i]] = True
-    offer(records, m, fit(records.data, members, m, records.tolerance), members)
-    return m * m * records.data.shape[1] // 4
+    sse = fit(records.data, members, m, records.tolerance)
+    offer(records, m, sse, members)
+    return sse < np.inf
 
 
 @compiled
@@ -174,6 +175,21 @@ def largest_size(
 
 
 @compiled
+def branching_column(A: ndarray, H: ndarray, u: int, free: ndarray, priority: ndarray) -> int:
+    """The column that matters most: the models without it are the easiest to rule out."""
+    j, most = u, -1.0
+    for i in range(1, u + 1):
+        if A[i, i] <= 0:  # it may depend on the fixed columns, so settle it now
+            return i
+        merit = priority[free[i]] + 0.4 * A[i, 0] * A[i, 0] / A[i, i]  # 0.4 was found by trial
+        if len(H) > 1:
+            merit += H[i, 0] * H[i, 0] / H[i, i]
+        if merit > most:
+            j, most = i, merit
+    return j
+
+
+@compiled
 def split(M: ndarray, eliminated: ndarray, u: int, j: int, column: ndarray) -> bool:
     """Delete row and column j of M, and write M with j eliminated. Is the latter worn?"""
     pivot = M[j, j]
@@ -218,19 +234,20 @@ def explore(
         A, H, f = As[level], Hs[slot[level]], fixed + level
         u, low, high = spans[level, 0], spans[level, 1], spans[level, 2]
         high = min(high, f + u)
-        budget -= u * u + 100
+        budget, fitting = budget - u * u - 100, (f + 2) ** 2 * records.data.shape[1] // 4
         if bounded and high > f + 2:
             high = largest_size(H, f, u, max(low, f + 1), high, limit, slack, spare)
 
-        # Models with one or two more columns are read straight from A.
+        # Models with one or two more columns are judged straight from A.
         if low <= f + 1 <= high:
             for i in range(1, u + 1):
-                if A[i, 0] * A[i, 0] >= (A[0, 0] - limit[f + 1] * slack) * A[i, i]:
+                if A[i, 0] * A[i, 0] >= max(A[0, 0] - limit[f + 1] * slack, 0.0) * A[i, i]:
                     chosen[f] = free[level, i]
-                    budget -= consider(records, chosen, f + 1)
+                    consider(records, chosen, f + 1)
+                    budget -= fitting
         i = 1
         while low <= f + 2 <= high and limit[f + 2] > 0:
-            need = A[0, 0] - limit[f + 2] * slack
+            need = max(A[0, 0] - limit[f + 2] * slack, 0.0)
             i = first_promising(A, u, need, i + 1, spare)
             if i == 0:
                 break
@@ -238,7 +255,8 @@ def explore(
             for k in range(1, i):
                 if promising(need * A[i, k] - c[i] * c[k], d[i], d[k]):
                     chosen[f], chosen[f + 1] = free[level, i], free[level, k]
-                    budget -= consider(records, chosen, f + 2)
+                    consider(records, chosen, f + 2)
+                    budget -= fitting
         low = max(low, f + 3)
         if high < low:
             level -= 1
@@ -246,29 +264,26 @@ def explore(
         if level + 1 == len(As):
             break
 
-        # Branch on the column that matters most, since the models without it are then the
-        # easiest to rule out. The weight on its gain was found by trial.
-        j, most = u, -1.0
-        for i in range(1, u + 1):
-            merit = priority[free[level, i]] + 0.4 * A[i, 0] * A[i, 0] / A[i, i]
-            if bounded:
-                merit += H[i, 0] * H[i, 0] / H[i, i]
-            if merit > most:
-                j, most = i, merit
+        j = branching_column(A, H, u, free[level], priority)
+        chosen[f] = free[level, j]
+        dependent = A[j, j] <= 0
+        if dependent and consider(records, chosen, f + 1):
+            break  # only nearly dependent on the fixed columns, and A has lost its digits
 
         # The next level fixes column j, and this one carries on without it.
-        chosen[f], free[level, j] = free[level, j], free[level, u]
+        free[level, j] = free[level, u]
         for i in range(1, u):
             free[level + 1, i] = free[level, i]
         for child in range(level, level + 2):
             spans[child, 0], spans[child, 1], spans[child, 2] = u - 1, low, high
-        worn = split(A, As[level + 1], u, j, spare[0]) or As[level + 1, 0, 0] < WORN * unit
-        # A worn H only weakens the bounds, which matters little in a small branch.
-        if bounded and split(H, Hs[slot[level + 1]], u, j, spare[0]):
-            worn |= u > 12 and high > f + 4
+        split(A, As[level + 1], u, j, spare[0])
+        worn = bounded and split(H, Hs[slot[level + 1]], u, j, spare[0])
         slot[level], slot[level + 1] = slot[level + 1], slot[level]
-        level += 1
-        if worn or budget < 0:
+        if not dependent:
+            level += 1
+        # Worn matrices only rule out less, which is not worth stopping for in a small branch.
+        worn = worn or As[level, 0, 0] < WORN * unit
+        if budget < 0 or (worn and u > 12 and high > f + 4):
             break
     return level + 1
 

@@ -72,7 +72,7 @@ class Node:
             self.H.flat[:: u + 2] *= 1 + NUDGE  # costs now look smaller, so again none is missed
             self.H[0, 0] = -(R[u, u] ** 2)
             # Nearly dependent columns hide each other's costs, so they are settled first.
-            self.priority[self.free[1:]] = 2 * self.A[0, 0] * (norms * lengths[1:] > 1e4)
+            self.priority[self.free[1:]] = 2 * self.A[0, 0] * (norms * lengths[1:] > 1e6)
             condition = max(condition, norms.max())
         self.slack = 1 + 1e-9 + 1e-15 * condition  # lets through ties, and the error of QR itself
 

@@ -108,6 +108,19 @@ def test_threads_and_short_turns_change_nothing(kind, monkeypatch):
         assert shared.sses.tolist() == whole.sses.tolist()
 
 
+@pytest.mark.parametrize("kind", ["correlated", "dependent", "nearly", "powers", "wide"])
+def test_the_bounds_rule_out_nothing_that_a_search_without_them_finds(kind, monkeypatch):
+    X, y = problem(kind, seed=12, p=20)
+    bounded, prepare = best_subset_path(X, y), nodes.Node.__init__
+
+    def without_bounds(node, *arguments):
+        prepare(node, *arguments)
+        node.H = np.zeros((1, 1))
+
+    monkeypatch.setattr(nodes.Node, "__init__", without_bounds)
+    assert bounded.sses == approx(best_subset_path(X, y).sses, rel=1e-6)
+
+
 def test_a_short_stack_changes_nothing(monkeypatch):
     monkeypatch.setattr(nodes, "STACK_NUMBERS", 1)
     check_path("correlated", seed=2, p=12)
