@@ -51,7 +51,7 @@ class Search:
         self.single = self.widths[design.source] == 1
         self.barred[True][~self.single] = np.inf
         self._start(full, two_way=direction == "hybrid")
-        aside = np.flatnonzero(self.widths * ~self.entered) if full else []
+        aside = np.flatnonzero(full * self.widths * ~self.entered)
         self.set_aside = [design.inputs[variable] for variable in aside]
         self.moves: list[Move] = [Move(-1, True, self.sweep.sse, self.sweep.size)]
         self.members = [self.sweep.inside.copy()]

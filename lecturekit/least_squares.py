@@ -4,6 +4,11 @@ import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 
+def triangle(columns: np.ndarray) -> np.ndarray:
+    """The R of a QR factorisation: these columns, rotated until they are upper triangular."""
+    return np.asarray(np.linalg.qr(columns, mode="r"))
+
+
 def triangular_factor(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Upper triangular R such that R'R is the correlation matrix of the centred [Z y]."""
     n, p = Z.shape
@@ -21,13 +26,13 @@ def triangular_factor(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
     rows = max(4 * p, 10_000)  # a batch at a time, so that the data are never copied whole
     for start in range(0, n, rows):
         batch = np.column_stack([Z[start : start + rows], y[start : start + rows]])
-        R = np.linalg.qr(np.vstack([R, batch / lengths]), mode="r")
+        R = triangle(np.vstack([R, batch / lengths]))
     return R
 
 
 def fit(block: np.ndarray) -> tuple[np.ndarray, float]:
     """Coefficients and SSE of the last column regressed on the others, which are independent."""
-    R = np.linalg.qr(block, mode="r")
+    R = triangle(block)
     m = block.shape[1] - 1
     return solve_triangular(R[:m, :m], R[:m, m], check_finite=False), float(R[m:, m] @ R[m:, m])
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from .least_squares import triangle
+
 if TYPE_CHECKING:
     from .model import Model
 
@@ -49,7 +51,7 @@ def classical(model: "Model") -> Any:
     exog = np.column_stack([np.ones(model.n), design.Z[:, model.columns] * scale + mean])
     # statsmodels' own solver loses columns in very small units, so it is handed our solution.
     # (X'X)⁻¹ = root root', found on the standardised columns and converted back.
-    R = np.linalg.qr(design.block(model.columns)[:, :-1], mode="r")
+    R = triangle(design.block(model.columns)[:, :-1])
     slopes = np.linalg.inv(R) / scale[:, None]
     root = np.block([[1, -mean @ slopes], [np.zeros((m, 1)), slopes]]) / model.n**0.5
     regression = OLS(design.response.to_numpy(), exog, hasconst=True)

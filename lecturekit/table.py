@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Hashable, Sequence
 from contextvars import ContextVar
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike
 from . import misread
 from .memory import require_memory
 
-Table = pd.DataFrame | ArrayLike
-Response = pd.Series | ArrayLike
+Table: TypeAlias = pd.DataFrame | ArrayLike
+Response: TypeAlias = pd.Series | ArrayLike
 
 # Cross-validation reports on the whole table once, not again for each fold.
 inside_fold = ContextVar("inside_fold", default=False)

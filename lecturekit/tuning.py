@@ -130,7 +130,8 @@ def tune(
         {**fits, "mse": mse, "se": se, "osr2": 1 - mse / baseline},
         index=pd.Index(values[: len(models)], name=by),
     )
-    return Tuning(curve, *values[[best, one_se, chosen]].tolist(), models[chosen])
+    setting = values.tolist()
+    return Tuning(curve, setting[best], setting[one_se], setting[chosen], models[chosen])
 
 
 def _models_along(path: Path, by: str, values: np.ndarray, refit: bool) -> list[Model]:
