@@ -47,16 +47,25 @@ def project(basis: np.ndarray, column: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def independent_columns(columns: np.ndarray, tolerance: float) -> np.ndarray:
-    """The positions of the columns further than ``tolerance`` from the span of earlier ones."""
+    """The positions of the columns that do not depend on earlier ones.
+
+    A column depends on others if some mix of it and them, with weights of length 1, is shorter
+    than ``tolerance``. Measuring the mix finds total = 10⁷a + b whichever column comes last.
+    """
     rows, p = columns.shape
-    if rows >= p and not np.tril(columns, -1).any() and (abs(columns.diagonal()) > tolerance).all():
-        return np.arange(p)  # a triangle shows those distances on its diagonal
-    basis = np.empty((min(rows, p), rows))
+    if rows >= p > 0 and not np.tril(columns, -1).any():  # a triangle's inverse holds the mixes
+        mixes, singular = lapack.dtrtri(columns[:p])
+        if not singular and abs(mixes).max() * tolerance * p**0.5 < 1:
+            return np.arange(p)
+    most = min(rows, p)
+    basis, mixes = np.empty((most, rows)), np.zeros((most, most))  # basis = mixes @ kept columns
     kept: list[int] = []
     for j in range(p):
-        _, residual = project(basis[: len(kept)], columns[:, j])
-        length = np.linalg.norm(residual)
-        if length > tolerance and len(kept) < len(basis):
-            basis[len(kept)] = residual / length
+        if (m := len(kept)) == most:
+            break
+        overlap, residual = project(basis[:m], columns[:, j])
+        mix, length = np.append(-overlap @ mixes[:m, :m], 1), np.linalg.norm(residual)
+        if length > tolerance * np.linalg.norm(mix):
+            basis[m], mixes[m, : m + 1] = residual / length, mix / length
             kept.append(j)
     return np.array(kept, dtype=int)

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.linalg import lapack
 from tqdm import tqdm
 
+from .least_squares import triangle
+
 NUDGE = 1e-12  # more than elimination's round-off in a matrix with 1 on its diagonal
 RIDGE = 1e-13  # makes dependent columns invertible, and moves an SSE no more than round-off does
 STACK_NUMBERS = 10**7  # the kernel's stack is cut short rather than outgrow this
@@ -64,7 +66,7 @@ class Node:
         # With far more columns than rows, the largest model fits perfectly and bounds nothing.
         if u and branch.high > f + 2 and f + u < data.shape[1] + 20:
             ridged = np.vstack([np.roll(residuals, -1, axis=0).T, RIDGE * np.eye(u, u + 1)])
-            R = np.linalg.qr(ridged, mode="r")
+            R = triangle(ridged)
             root = lapack.dtrtri(R[:u, :u])[0]  # (X'X)⁻¹ = root root'
             norms = np.sqrt(np.vecdot(root, root))
             scaled = np.vstack([R[:u, u], root / norms[:, None]])

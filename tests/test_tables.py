@@ -200,6 +200,8 @@ def test_ols_names_dependent_columns():
     X, y = data()
     with pytest.raises(ValueError, match="'mix' is an exact linear combination of 'area', 'year',"):
         lk.ols(X.assign(mix=X["area"] / 3 + X["year"]), y)
+    with pytest.raises(ValueError, match="'year' is an exact linear combination"):
+        lk.ols(X.assign(code=1e7 * X["area"] / 3 + X["year"])[["code", "area", "year"]], y)
 
 
 def test_a_table_too_large_for_memory_is_refused_at_once():
