@@ -95,7 +95,7 @@ def waits() -> None:
             row(name, fresh_python(search, NUMBA_CACHE_DIR=cache), "")
     for lecture in sorted((Path(__file__).parents[1] / "lectures").glob("*.ipynb")):
         notebook, start = nbformat.read(lecture, as_version=4), time.perf_counter()
-        NotebookClient(notebook).execute()
+        NotebookClient(notebook, skip_cells_with_tag="slider").execute()  # widgets can hang it
         seconds = time.perf_counter() - start
         stamps = [
             cell.metadata["execution"] for cell in notebook.cells if "execution" in cell.metadata

@@ -56,6 +56,8 @@ def test_only_sliders_and_timings_escape_comparison(path):
         assert escapes == ({"nbval-ignore-output"} if tags & {"slider", "timing"} else set())
         assert "NBVAL" not in cell.source
         assert ("interact(" in cell.source) == ("slider" in tags), cell.source
+        # A saved widget has no kernel behind it, and would open as an error message.
+        assert not ("slider" in tags and cell.outputs), "Clear this slider cell's output."
 
 
 @each(NOTEBOOKS)

@@ -35,7 +35,7 @@ def clean_python(folder):
 def test_the_wheel_runs_a_lone_lecture_from_a_read_only_install(tmp_path):
     run(UV, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
     python, (wheel,) = clean_python(tmp_path), tmp_path.glob("*.whl")
-    run(UV, "pip", "install", "--python", python, wheel, "nbclient", "ipykernel", cwd=tmp_path)
+    run(UV, "pip", "install", "--python", python, wheel, "nbval", cwd=tmp_path)
     (package,) = (tmp_path / "env").resolve().rglob("site-packages/lecturekit")
     # Permissions do not stop root, but a file where the cache folder would go stops anyone.
     (package / "__pycache__").touch()
@@ -45,8 +45,16 @@ def test_the_wheel_runs_a_lone_lecture_from_a_read_only_install(tmp_path):
     try:
         assert run(python, "-c", USE, cwd=tmp_path, **plain) == "(1994, 99) 309 True"
         shutil.copy(ROOT / "lectures" / "04-out-of-sample.ipynb", tmp_path / "lone.ipynb")
-        path = os.pathsep.join([str(python.parent), os.environ["PATH"]])
-        run(python, "-m", "jupyter", "execute", "lone.ipynb", cwd=tmp_path, PATH=path, **plain)
+        run(
+            python,
+            "-m",
+            "pytest",
+            "--nbval",
+            "--nbval-current-env",
+            "lone.ipynb",
+            cwd=tmp_path,
+            **plain,
+        )
     finally:
         package.chmod(stat.S_IRWXU)
 
