@@ -14,6 +14,7 @@ from .design import Design, prepare
 from .model import Model, refuse_dependent
 from .path import Path
 from .table import Response, Table
+from .threads import tame_threads
 
 UNPROVED = "The time limit came before the search could prove"
 REMEDY = "Raise time_limit, or lower max_size."
@@ -62,6 +63,7 @@ class SubsetPath(Path):
         return super().__repr__() + (f"\n{self._caveat()}" if len(self._open_sizes) else "")
 
 
+@tame_threads
 def best_subset(
     X: Table,
     y: Response,
@@ -107,6 +109,7 @@ def best_subset(
     return model
 
 
+@tame_threads
 def best_subset_path(
     X: Table,
     y: Response,

@@ -12,6 +12,7 @@ from .model import Model, refuse_dependent
 from .path import Path
 from .sweep import Sweep
 from .table import Response, Table, listed
+from .threads import tame_threads
 
 TIE = 1e-9  # moves this close are equal but for round-off, and the first column wins
 
@@ -232,6 +233,7 @@ class StepwisePath(Path):
         return self[-1].steps[["move", "variable"]].join(super().table)
 
 
+@tame_threads
 def stepwise(
     X: Table,
     y: Response,
@@ -265,6 +267,7 @@ def stepwise(
     return Search(prepare(X, y), direction, start, keep).descend(criterion)
 
 
+@tame_threads
 def stepwise_path(
     X: Table,
     y: Response,

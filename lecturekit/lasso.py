@@ -12,6 +12,7 @@ from .design import Design, prepare
 from .model import Model
 from .path import Path
 from .table import Response, Table
+from .threads import tame_threads
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -139,6 +140,7 @@ class LassoPath(Path):
         return plots.lasso_coefficients(self, ax)
 
 
+@tame_threads
 def lasso_path(X: Table, y: Response) -> LassoPath:
     """Minimise SSE / 2n + α Σ|β_j| for every penalty α, on columns standardised inside.
 

@@ -10,6 +10,7 @@ import pandas as pd
 from . import criteria, least_squares, summaries
 from .design import Design, prepare
 from .table import Response, Table, find_gaps, listed, read_response
+from .threads import tame_threads
 
 
 class Model:
@@ -162,6 +163,7 @@ def refuse_dependent(design: Design, columns: np.ndarray) -> None:
     )
 
 
+@tame_threads
 def ols(X: Table, y: Response) -> Model:
     """Ordinary least squares on every column of X, with an intercept.
 

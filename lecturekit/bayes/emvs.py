@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from ..design import Design, prepare
 from ..table import Response, Table, warn
+from ..threads import tame_threads
 from .em import Mode, Settings, run_em
 from .evidence import Evidence
 from .priors import Prior, choose_prior, require_positive, rows_for
@@ -16,6 +17,7 @@ from .results import EMVSModel, EMVSPath
 from .ridge import SOLVERS
 
 
+@tame_threads
 def emvs_path(
     X: Table,
     y: Response,
@@ -113,6 +115,7 @@ def emvs_path(
     return path
 
 
+@tame_threads
 def log_g(
     X: Table,
     y: Response,

@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from ..design import Design, prepare
 from ..table import Response, Table, listed, warn
+from ..threads import tame_threads
 from .evidence import Evidence
 from .priors import choose_prior, require_positive
 from .regression import Regression, cholesky, solve
@@ -83,6 +84,7 @@ class SSVSResult:
         )
 
 
+@tame_threads
 def ssvs(
     X: Table,
     y: Response,
