@@ -99,7 +99,7 @@ class Search:
                     residual = y - (sweep.vectors @ y * sweep.inside) @ records.data
                     sse, before = float(residual @ residual), records.sse[sweep.size]
                     records.offer(sse, inside)
-                    costs = np.where(inside, sweep.changes(adding=False) / sweep.sst, np.inf)
+                    costs = np.where(inside, sweep.changes(adding=False), np.inf)
                     costs[self.kept] = np.inf
                     better = sse + costs.min() < (1 - 1e-6) * records.sse[sweep.size - 1]
                     if not better or sse >= before or self.elapsed > self.time_limit / 2:

@@ -43,14 +43,13 @@ class Search:
         self.design = design
         self.ways = {"forward": [True], "backward": [False], "hybrid": [True, False]}[direction]
         self.widths = np.bincount(design.source, minlength=len(design.inputs))
-        self.first_column = np.cumsum(self.widths) - self.widths
+        self.ends = [0, *np.cumsum(self.widths).tolist()]  # of each variable's run of columns
         self.categories = np.flatnonzero(self.widths > 1).tolist()
         self.kept = np.unique(design.source[design.columns_of(keep)])
         self.entered = np.zeros(len(self.widths), dtype=bool)
         # Added to the SSE of each column's move: infinite where that move is not on offer.
         self.barred = {True: np.zeros(design.p), False: np.full(design.p, np.inf)}
-        self.single = self.widths[design.source] == 1
-        self.barred[True][~self.single] = np.inf
+        self.barred[True][self.widths[design.source] > 1] = np.inf
         self._start(full, two_way=direction == "hybrid")
         aside = np.flatnonzero(full * self.widths * ~self.entered)
         self.set_aside = [design.inputs[variable] for variable in aside]
@@ -71,27 +70,25 @@ class Search:
             for variable in [*self.kept, *np.flatnonzero(self.widths * full)]:
                 if not self.entered[variable]:
                     self._apply(variable, adding=True)
-        self.barred[False][self.first_column[self.kept]] = np.inf
+        self.barred[False][[self.ends[variable] for variable in self.kept]] = np.inf
 
     def _columns(self, variable: int) -> range:
-        first = self.first_column[variable]
-        return range(first, first + self.widths[variable])
+        return range(self.ends[variable], self.ends[variable + 1])
 
     def _apply(self, variable: int, adding: bool) -> None:
-        size = self.sweep.size
+        size, columns = self.sweep.size, self._columns(variable)
         self._move_columns(self.sweep, variable, adding)
-        self.entered[variable] = adding and self.sweep.size > size
-        if self.widths[variable] == 1 and self.entered[variable] == adding:
-            j = self.first_column[variable]
-            self.barred[adding][j], self.barred[not adding][j] = np.inf, 0
+        self.entered[variable] = entered = adding and self.sweep.size > size
+        if len(columns) == 1 and entered == adding:
+            self.barred[adding][columns[0]], self.barred[not adding][columns[0]] = np.inf, 0
 
     def _move_columns(self, sweep: Sweep, variable: int, adding: bool) -> None:
-        waiting = [] if adding else self._waiting(variable)
         for j in self._columns(variable):
-            if sweep.inside[j] != adding:
+            if bool(sweep.inside[j]) != adding:
                 sweep.move(j)
-        for j in waiting:
-            sweep.move(j)
+        if self.categories and not adding:
+            for j in self._waiting(variable):
+                sweep.move(j)
 
     def _waiting(self, leaving: int = -1) -> list[int]:
         """Indicators of entered categories that are out only because they depend on others."""
@@ -102,20 +99,18 @@ class Search:
         """The moves worth comparing: the best single column each way, and every category."""
         sweep = self.sweep
         for adding in self.ways:
-            sign = -1 if adding else 1
             one_by_one = self.categories
-            if not adding and self._waiting():  # a drop may let others in, so each must be tried
-                one_by_one = np.flatnonzero(self.entered).tolist()
+            if self.categories and not adding and self._waiting():
+                one_by_one = np.flatnonzero(self.entered).tolist()  # a drop may let others in
             elif self.design.p and not (adding and sweep.sse <= self.design.perfect_sse):
-                changes = sweep.changes(adding)
-                outcomes = (
-                    self.barred[adding] - changes if adding else self.barred[adding] + changes
+                shifts = (np.subtract if adding else np.add)(
+                    self.barred[adding], sweep.changes(adding)
                 )
-                lowest = outcomes.min()
-                j = (outcomes <= lowest + TIE * abs(lowest)).argmax()
-                if lowest < np.inf and not (adding and changes[j] == 0):
-                    sse = sweep.sse + outcomes[j]
-                    yield Move(self.design.source[j], adding, sse, sweep.size - sign)
+                lowest = shifts.item(shifts.argmin())
+                if lowest < (0 if adding else np.inf):
+                    j = (shifts <= lowest + TIE * abs(lowest)).argmax()
+                    sse, size = sweep.sse + lowest * sweep.sst, sweep.size + (1 if adding else -1)
+                    yield Move(self.design.source.item(j), adding, sse, size)
             for variable in one_by_one:
                 if self.entered[variable] != adding and variable not in self.kept:
                     yield from self._try_whole(variable, adding)

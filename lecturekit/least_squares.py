@@ -53,8 +53,10 @@ def independent_columns(columns: np.ndarray, tolerance: float) -> np.ndarray:
     than ``tolerance``. Measuring the mix finds total = 10⁷a + b whichever column comes last.
     """
     rows, p = columns.shape
-    if rows >= p > 0 and not np.tril(columns, -1).any():  # a triangle's inverse holds the mixes
-        mixes, singular = lapack.dtrtri(columns[:p])
+    if rows >= p > 0:  # usually none does, as the mixes in the triangle's inverse show at once
+        mixes, singular = lapack.dtrtri(
+            triangle(columns) if np.tril(columns, -1).any() else columns[:p]
+        )
         if not singular and abs(mixes).max() * tolerance * p**0.5 < 1:
             return np.arange(p)
     most = min(rows, p)

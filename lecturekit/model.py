@@ -43,6 +43,7 @@ class Model:
         self.design, self.method, self.selected = design, method, selected
         self.columns = np.asarray(columns, dtype=int)[order]
         self.size, self.n = len(self.columns), design.n
+        self.shrunk = beta is not None
         self.notes: list[str] = []
         # What a search already knows replaces the lazy computations below.
         if beta is not None:

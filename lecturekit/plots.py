@@ -31,7 +31,7 @@ COLORS = {
     "truth": "#000000",
 }
 SETTINGS = {
-    "lam": "Penalty λ",
+    "lam": "Price λ",
     "size": "Size m",
     "penalty": "Lasso penalty α",
     "v0": "Spike variance v0",
@@ -121,7 +121,8 @@ def lasso_coefficients(path: "LassoPath", ax: Axes | None = None, named: int = 1
     for k, j in enumerate(np.argsort(knots.ne(0).to_numpy().argmax(axis=0), kind="stable")):
         curve = np.interp(penalties, path.penalties[::-1], knots.iloc[::-1, j])
         if k < named:  # the space stops matplotlib from hiding a name that begins with "_"
-            ax.plot(penalties, curve, linewidth=1.5, label=f" {plain(knots.columns[j])}")
+            dashes = "-" if k < 7 else "--"  # the course's style has seven colours
+            ax.plot(penalties, curve, dashes, linewidth=1.5, label=f" {plain(knots.columns[j])}")
         else:
             ax.plot(penalties, curve, linewidth=0.7, color="#c8c8c8", zorder=1)
     log_x(ax)

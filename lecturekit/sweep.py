@@ -3,7 +3,7 @@
 import copy
 
 import numpy as np
-from scipy.linalg import blas, solve_triangular
+from scipy.linalg import blas, lapack
 
 from .design import Design
 
@@ -29,7 +29,7 @@ class Sweep:
         self.sse, self.size = design.sst, 0
         if full:  # the factor is then triangular, and its inverse holds the rows wanted
             R = design.factor
-            self.vectors[:-1, :-1] = solve_triangular(R[:-1, :-1], np.eye(design.p))
+            self.vectors[:-1, :-1] = lapack.dtrtri(R[:-1, :-1])[0] if design.p else 0
             self.vectors[-1, :-1] = 0
             self.sse, self.size = design.sst * R[-1, -1] ** 2, design.p
 
@@ -39,13 +39,13 @@ class Sweep:
         return twin
 
     def changes(self, adding: bool) -> np.ndarray:
-        """How far each column's move would change SSE; 0 for a column that cannot be added."""
+        """How far each column's move would change SSE / SST; 0 if it cannot be added."""
         vectors = self.vectors[:-1]
         # Outside vectors are orthogonal to the fit, so the residual can stand in for y.
-        slopes = vectors @ (self.vectors[-1] if adding else self.data[-1])
+        slopes = vectors.dot(self.vectors[-1] if adding else self.data[-1])
         squares = np.vecdot(vectors, vectors)
         squares[squares <= self.shortest] = np.inf
-        return self.sst * slopes * slopes / squares
+        return slopes * slopes / squares
 
     def joint_change(self, columns: np.ndarray, adding: bool) -> tuple[float, int]:
         """The change in SSE when these columns move together, and how many of them count."""
@@ -58,14 +58,14 @@ class Sweep:
         """Drop column j if it is inside. Otherwise add it, unless it depends on those inside."""
         vectors, dropping = self.vectors, self.inside[j]
         v = vectors[j]
-        square = v @ v
+        overlap = vectors.dot(v)
+        square = overlap.item(j)
         if square <= self.shortest:
             return
-        overlap = vectors @ v
         if dropping and self.two_way:
             overlap = np.where(self.inside, overlap, -(self.data @ v))
         elif dropping:
-            overlap[-1] = -(self.data[-1] @ v)
+            overlap[-1] = -self.data[-1].dot(v)
         elif self.two_way:
             overlap = np.where(self.inside, vectors @ self.data[j], overlap)
         v = v / square
@@ -73,4 +73,4 @@ class Sweep:
         vectors[j] = v if self.two_way else 0
         self.inside[j] = not dropping
         self.size += -1 if dropping else 1
-        self.sse = self.sst * float(vectors[-1] @ vectors[-1])
+        self.sse = self.sst * blas.dnrm2(vectors[-1]) ** 2

@@ -9,7 +9,9 @@ import scipy.linalg  # noqa: F401 (loads SciPy's BLAS, so that the controller fi
 from threadpoolctl import ThreadpoolController
 
 Method = TypeVar("Method", bound=Callable)
-LARGE = 500_000  # numbers in X; below this, waking a thread costs more than it saves
+# Multiplications in X'X or XX'. Below this, threads save little on an idle machine, and on a
+# busy one they wait for each other at every call, which has cost a factor of forty.
+LARGE = 2e10
 
 
 @cache
@@ -31,7 +33,8 @@ def tame_threads(method: Method) -> Method:
 
     @wraps(method)
     def limited(X: Any, *args: Any, **options: Any) -> Any:
-        with _pools(math.prod(getattr(X, "shape", ())) >= LARGE).limit(limits=1):
+        shape = getattr(X, "shape", None) or (0,)
+        with _pools(math.prod(shape) * min(shape) >= LARGE).limit(limits=1):
             return method(X, *args, **options)
 
     return cast(Method, limited)

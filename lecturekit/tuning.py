@@ -131,7 +131,8 @@ def tune(
         index=pd.Index(values[: len(models)], name=by),
     )
     setting = values.tolist()
-    return Tuning(curve, setting[best], setting[one_se], setting[chosen], models[chosen])
+    (model,) = _models_along(path, by, values[[chosen]], refit)
+    return Tuning(curve, setting[best], setting[one_se], setting[chosen], model)
 
 
 def _models_along(path: Path, by: str, values: np.ndarray, refit: bool) -> list[Model]:
@@ -144,8 +145,9 @@ def _models_along(path: Path, by: str, values: np.ndarray, refit: bool) -> list[
             if not models:
                 raise
             break
-        if refit:
-            same = bool(models) and np.array_equal(model.columns, models[-1].columns)
-            model = models[-1] if same else model.refit()
-        models.append(model)
+        unshrunk = refit or not model.shrunk
+        if unshrunk and models and np.array_equal(model.columns, models[-1].columns):
+            models.append(models[-1])
+        else:
+            models.append(model.refit() if refit else model)
     return models

@@ -25,7 +25,10 @@ class Evidence:
             coef = self.v1 * solve(factor, data.xy[columns])
             unexplained = max(data.yy - coef @ data.xy[columns], 0.0)
         else:  # |I + v1 X'X| = |I + v1 XX'|, and here the second matrix is the smaller.
-            factor = cholesky(data.weighted_outer(columns, np.full(len(columns), self.v1)), 1.0)
+            outer = (
+                data.outer if gamma.all() else data.weighted_outer(columns, np.ones(len(columns)))
+            )
+            factor = cholesky(self.v1 * outer, 1.0)
             alpha = solve(factor, data.y)
             coef, unexplained = self.v1 * (alpha @ data.X)[columns], alpha @ data.y
         misfit = data.df / 2 * np.log(data.prior_sse + unexplained)

@@ -37,7 +37,7 @@ def regularisation(path: "EMVSPath", ax: Axes | None, most: int = 500) -> Axes:
     if limits.ndim == 1:  # Under a structured prior, each predictor has its own.
         ax.set_ylim(ax.get_ylim())  # The threshold soars when θ collapses, so it sets no limits.
         ax.fill_between(v0, -limits, limits, color=GREY, alpha=0.2, linewidth=0)
-    ax.set(ylabel="Coefficient at the mode", title="Dots: selected. Shaded: below the threshold")
+    ax.set(ylabel="Coefficient at the mode (shaded: the spike)", title="Dots mark those selected")
     _v0_axis(ax, v0)
     if named:
         label_lines(ax)
@@ -51,13 +51,14 @@ def log_g(path: "EMVSPath", ax: Axes | None) -> Axes:
     ax.plot(v0, [model.log_g for model in modes], "o-", color=COLORS["emvs"], label="EM")
     for model in modes:
         place = (model.v0, model.log_g)
-        ax.annotate(str(model.size), place, xytext=(0, 6), textcoords="offset points", ha="center")
+        label = ax.annotate(str(model.size), place, (0, 7), textcoords="offset points", ha="center")
+        label.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.5})  # over a steep line
     if (last := path[-1]).found_by == "search":
-        label = f"After additions and removals (m = {last.size})"
-        ax.axhline(last.log_g, color="black", linestyle=":", label=label)
+        name = f"After additions and removals (m = {last.size})"
+        ax.axhline(last.log_g, color="black", linestyle=":", label=name)
         ax.legend()
     ax.margins(y=0.12)
-    ax.set(ylabel="log g", title="The score and size of each model")
+    ax.set(ylabel="log g (labels: size m)", title="The score and size of each model")
     _v0_axis(ax, v0)
     return ax
 
@@ -66,7 +67,7 @@ def trace(sizes: pd.DataFrame, ax: Axes | None) -> Axes:
     ax = axes(ax)
     ax.plot(sizes.to_numpy(), linewidth=0.6, alpha=0.7, label=[f"Chain {c}" for c in sizes])
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.margins(y=0.2)
+    ax.margins(y=0.1)
     ax.set(xlabel="Draw", ylabel="Size m", title="Chains that have mixed cover the same ground")
     ax.legend(ncols=4, loc="upper center", fontsize="small")
     return ax
