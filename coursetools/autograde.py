@@ -9,7 +9,7 @@ from nbformat import NotebookNode, v4
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import determine_grade
 
-from coursetools.cells import kind, label, name
+from coursetools.cells import heading, kind, label, name
 
 MAX_OUTPUTS = 40
 MAX_CHARACTERS = 5000
@@ -74,9 +74,11 @@ def autograde(cells: list[NotebookNode], solved: NotebookNode, *, timeout: int) 
     _execute(notebook, timeout)
 
     scores, notes = {}, []
-    for number, cell in enumerate(notebook.cells, start=1):
+    for position, cell in enumerate(notebook.cells):
         errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
-        where = f"cell {cell.metadata.get('original', number)}"
+        # Students see neither cell IDs nor cell numbers, but they do see the headings.
+        supplied = [c for c in notebook.cells[:position] if "original" in c.metadata]
+        where = f"a cell in {heading(supplied).partition(':')[0] or 'the introduction'}"
         if kind(cell) == "check":
             where = f"check {label(cell)}"
             scores[label(cell)] = 0 if errors else determine_grade(cell)[0]

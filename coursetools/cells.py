@@ -46,6 +46,12 @@ def points(cell: NotebookNode) -> float:
     return cell.metadata.nbgrader.points if kind(cell) in ("check", "written") else 0
 
 
+def heading(cells: list[NotebookNode]) -> str:
+    """Return the last second-level heading in `cells`: the problem that the next cell is in."""
+    text = "\n".join(c.source for c in cells if c.cell_type == "markdown" and kind(c) == "given")
+    return "".join(re.findall(r"^## (.*)", text, re.MULTILINE)[-1:])
+
+
 def student_version(solved: NotebookNode) -> NotebookNode:
     """Return a copy without answers, hidden tests, explanations, outputs or their descriptions."""
     notebook = copy.deepcopy(solved)

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 from nbformat import NotebookNode, v4
 
-from coursetools.cells import kind, label, name, points
+from coursetools.cells import heading, kind, label, name, points
 from coursetools.exercises import fingerprint, to_bytes, write_keeping_earlier
 
 FEEDBACK = jinja2.Environment(
@@ -39,10 +39,12 @@ def write_marking_notebook(
 ) -> None:
     """Gather the written answers problem by problem, in the order of marks.csv."""
     cells = []
-    for question, problem in itertools.pairwise(solved.cells):
+    for at, (question, problem) in enumerate(itertools.pairwise(solved.cells)):
         if kind(problem) != "written":
             continue
         cells += [v4.new_markdown_cell(f"# {label(problem)}, out of {points(problem):g}")]
+        if not heading([question]):  # A later part of a problem does not say which one it is in.
+            cells += [v4.new_markdown_cell(f"## {heading(solved.cells[:at])}")]
         cells += [question, v4.new_markdown_cell("## Model answer"), problem]
         for run in runs:
             if answer := written_answer(run, problem, exercise):
@@ -66,8 +68,7 @@ def write_feedback(
     """Write a page of a student's answers, each with its marks. No solution or test is shown."""
     parts, title = [], ""
     for problem in solved.cells:
-        if kind(problem) == "given" and problem.cell_type == "markdown":
-            title = "".join(re.findall(r"^## (.*)", problem.source, re.MULTILINE)[-1:]) or title
+        title = heading([problem]) or title
         if not points(problem):
             continue
         written = kind(problem) == "written"
@@ -116,7 +117,7 @@ def _verdict(run: NotebookNode, check: NotebookNode) -> str:
     errors = [out for cell in ran for out in cell.outputs if out.output_type == "error"]
     if errors and errors[0].ename == "NotAttempted":
         return "Not attempted."
-    return errors[0].evalue if errors else ""
+    return errors[0].evalue.removeprefix("Not yet: ") if errors else ""
 
 
 def _literal(text: str) -> str:

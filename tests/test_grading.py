@@ -76,7 +76,7 @@ def root(graded, tmp_path):
             "p1 was deleted, and has been restored; check p2a was ch",
         ),
         ("looping", ["0", "3", "", "3"], "check p1 did not finish"),
-        ("crashing", ["0", "3", "", "3"], "cell p1 crashed the kernel"),
+        ("crashing", ["0", "3", "", "3"], "a cell in Problem 1 crashed the kernel"),
         ("blank", ["0", "0", "0", "0"], ""),
         ("corrupt", ["0", "0", "0", "0"], "corrupt.ipynb is not a readable notebook"),
     ],
