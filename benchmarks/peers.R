@@ -61,7 +61,9 @@ job <- switch(arguments[1],
   )
 )
 
-for (package in c("lmSubsets", "leaps", "lars", "EMVS")) requireNamespace(package, quietly = TRUE)
+for (package in c("lmSubsets", "leaps", "lars", "EMVS")) {
+  suppressWarnings(require(package, character.only = TRUE, quietly = TRUE))
+}
 times <- c()
 while (sum(times) < as.numeric(arguments[5])) {
   start <- Sys.time()

@@ -10,7 +10,7 @@ from .bayes import LogisticPrior, NetworkPrior, emvs_path, log_g, ssvs
 from .comparison import METHODS, compare
 from .criteria import NoMinimumError
 from .datasets import crime_columns, lecture_split, load_crime, load_diabetes
-from .exact import SubsetModel, best_subset, best_subset_path
+from .exact import best_subset, best_subset_path
 from .greedy import stepwise, stepwise_path
 from .lasso import lasso_path
 from .model import Model, ols

@@ -145,7 +145,8 @@ class Design:
         sources, position = np.unique(self.source[columns], return_inverse=True)
         names = [self.inputs[j] for j in sources]
         if missing := [name for name in names if name not in frame.columns]:
-            raise ValueError(f"The model needs columns that X lacks: {listed(missing)}.")
+            hint = " Pass one row as a table: X.iloc[[i]]." if isinstance(X, pd.Series) else ""
+            raise ValueError(f"The model needs columns that X lacks: {listed(missing)}.{hint}")
         frame = frame.take(frame.columns.get_indexer_for(names), axis=1)
         if frame.shape[1] > len(names):
             raise ValueError(f"X repeats one of the names {listed(names)}. Drop one copy.")

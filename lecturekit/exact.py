@@ -1,7 +1,6 @@
 """Exact best subset: the model that no other choice of columns can beat."""
 
 import math
-import warnings
 from collections.abc import Hashable, Iterable
 from typing import cast
 
@@ -13,7 +12,7 @@ from .branches import Search
 from .design import Design, prepare
 from .model import Model, refuse_dependent
 from .path import Path
-from .table import Response, Table
+from .table import Response, Table, warn
 from .threads import tame_threads
 
 UNPROVED = "The time limit came before the search could prove"
@@ -105,7 +104,7 @@ def best_subset(
     search = _search(prepare(X, y), criterion, keep, max_size, time_limit, threads)
     model = cast(SubsetModel, SubsetPath(search, method).best(criterion))
     if not model.proved:
-        warnings.warn(f"{model.notes[0]} {REMEDY}", UserWarning, stacklevel=2)
+        warn(f"{model.notes[0]} {REMEDY}", even_in_folds=True)
     return model
 
 
@@ -135,7 +134,7 @@ def best_subset_path(
     search = _search(prepare(X, y), None, keep, max_size, time_limit, threads)
     path = SubsetPath(search, "Best subset")
     if not search.proved.all():
-        warnings.warn(f"{path._caveat()} {REMEDY}", UserWarning, stacklevel=2)
+        warn(f"{path._caveat()} {REMEDY}", even_in_folds=True)
     return path
 
 

@@ -36,7 +36,7 @@ class Search:
         if direction not in starts:
             raise ValueError(f"direction must be one of {list(starts)}, not {direction!r}.")
         if start not in (None, *starts[direction]):
-            raise ValueError(f"A {direction} search has start in {starts[direction]}: {start!r}?")
+            raise ValueError(f"For a {direction} search, start must be one of {starts[direction]}.")
         full = (start or starts[direction][0]) == "full"
         if full:
             criteria.refuse_if_wide(design, "A search that starts from the full model")

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 NO_NAME = "Unnamed: "  # how pandas begins the name of a column whose header cell is empty
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
 DATE = (
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|\d{4}-(?:0\d|1[0-2]|Q\d)|\d{1,2}:\d\d.*"
     rf"|\d{{1,2}}[- ]{MONTH}(?:[- ,]+\d+)?|{MONTH}[- ]\d[\d, ]*"

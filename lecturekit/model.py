@@ -115,10 +115,10 @@ class Model:
         if X_new is None or y_new is None:
             raise ValueError("Give both X_new and y_new, or neither.")
         design, y = self.design, read_response(X_new, y_new)
+        Z = design.encode(X_new, self.columns)
         if self.selected:
-            summaries.refuse_training_rows(design.response, y)
-        values = design.encode(X_new, self.columns) * design.x_scale[self.columns]
-        values += design.x_mean[self.columns]
+            summaries.refuse_training_rows(self, Z, y)
+        values = Z * design.x_scale[self.columns] + design.x_mean[self.columns]
         return ols(pd.DataFrame(values, index=y.index, columns=self.coef.index), y).summary()
 
     def __repr__(self) -> str:

@@ -75,8 +75,6 @@ class Path(Sequence):
         """The model at one value of a setting, for ``lk.tune``."""
         if by == "size":  # the paths of different folds may skip different sizes
             value = self.sizes[self.sizes <= value].max(initial=self.sizes.min())
-        if not hasattr(self, f"of_{by}"):
-            raise ValueError(f"{self.method} has no setting {by!r}. Try {self.tuned_by!r}.")
         return getattr(self, f"of_{by}")(value)
 
     def grid(self, by: str) -> np.ndarray:

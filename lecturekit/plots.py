@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from scipy.optimize import isotonic_regression
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -36,6 +37,7 @@ SETTINGS = {
     "penalty": "Lasso penalty α",
     "v0": "Spike variance v0",
 }
+LABEL_GAP = 0.055  # between the names of lines, as a share of the axes' height
 
 
 def color_of(name: Any) -> str:
@@ -59,10 +61,10 @@ def log_x(ax: Axes) -> None:
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
 
 
-def label_lines(ax: Axes, *, gap: float = 0.055) -> None:
+def label_lines(ax: Axes) -> None:
     """Name each labelled line at the right edge, level with its last point, in place of a legend.
 
-    Call it last. Labels are moved at least ``gap`` apart, as a share of the axes' height.
+    Call it last. Labels that would overlap are moved apart.
     """
     ax.get_ylim()  # settles the automatic limits, which the transform needs
     to_axes = ax.transData + ax.transAxes.inverted()
@@ -74,9 +76,7 @@ def label_lines(ax: Axes, *, gap: float = 0.055) -> None:
             ends.append((float(points[points[:, 0].argmax(), 1].clip(0, 1)), line))
     ends.sort(key=lambda end: end[0])
     # The nearest heights that keep their order and the gap are an isotonic regression.
-    from scipy.optimize import isotonic_regression
-
-    steps = gap * np.arange(len(ends))
+    steps = LABEL_GAP * np.arange(len(ends))
     heights = isotonic_regression([height for height, _ in ends] - steps).x
     for height, (_, line) in zip(heights.clip(0, 1 - steps[-1]) + steps, ends, strict=True):
         label, color = str(line.get_label()).removeprefix(" "), line.get_color()
@@ -112,15 +112,15 @@ def fit_by_size(path: "Path", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def lasso_coefficients(path: "LassoPath", ax: Axes | None = None, named: int = 10) -> Axes:
-    """Coefficients against the penalty, naming the first columns to enter."""
+def lasso_coefficients(path: "LassoPath", ax: Axes | None = None) -> Axes:
+    """Coefficients against the penalty, naming the first ten columns to enter."""
     ax, knots = axes(ax), path.standardized
     # A straight piece of the path is a curve on a log axis, so it is sampled finely.
     grid = path.grid("penalty")
     penalties = np.union1d(grid, path.penalties[path.penalties > grid[-1]])
     for k, j in enumerate(np.argsort(knots.ne(0).to_numpy().argmax(axis=0), kind="stable")):
         curve = np.interp(penalties, path.penalties[::-1], knots.iloc[::-1, j])
-        if k < named:  # the space stops matplotlib from hiding a name that begins with "_"
+        if k < 10:  # the space stops matplotlib from hiding a name that begins with "_"
             dashes = "-" if k < 7 else "--"  # the course's style has seven colours
             ax.plot(penalties, curve, dashes, linewidth=1.5, label=f" {plain(knots.columns[j])}")
         else:

@@ -14,6 +14,8 @@ def split(n: int, shares: Sequence[float] = (0.7, 0.3), *, seed: int = 0) -> tup
     >>> len(train), len(valid), len(test)
     (265, 89, 88)
     """
+    if np.ndim(n) or np.ndim(shares) != 1:
+        raise ValueError("Give the number of rows and a share per part: split(len(y), (0.7, 0.3)).")
     if min(shares) <= 0 or not np.isclose(sum(shares), 1):
         raise ValueError(f"The shares must be positive and add up to 1, unlike {tuple(shares)}.")
     cuts = np.round(n * np.cumsum(shares)[:-1]).astype(int)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_pandas_object as fingerprints
 
 from .least_squares import triangle
 
@@ -65,11 +66,20 @@ def classical(model: "Model") -> Any:
     return table
 
 
-def refuse_training_rows(training: pd.Series, new: pd.Series) -> None:
-    """Refuse rows that repeat training rows: the same labels with the same responses."""
-    shared = new[new.index.isin(training.index)]
-    if len(shared) and set(shared.items()) <= set(training.items()):
+def refuse_training_rows(model: "Model", Z_new: np.ndarray, y_new: pd.Series) -> None:
+    """Refuse new rows that repeat training rows, as their labels or their values show."""
+    design = model.design
+    labelled = y_new[y_new.index.isin(design.response.index)]
+    repeats = len(labelled) * fingerprints(labelled).isin(fingerprints(design.response)).all()
+    old, new = (
+        fingerprints(pd.DataFrame(np.column_stack([Z.round(8), y])), index=False)
+        for Z, y in [(design.Z[:, model.columns], design.response), (Z_new, y_new)]
+    )
+    # Rows of discrete data also match by chance, about as often as training rows match each other.
+    if new.isin(old).mean() > 2 * old.duplicated(keep=False).mean() + 0.1:
+        repeats = new.isin(old).sum()
+    if repeats:
         raise ValueError(
-            f"{len(shared)} of these rows helped to choose the variables, so p-values from them "
+            f"{repeats} of these rows helped to choose the variables, so p-values from them "
             "would mislead. Set fresh rows aside with lk.split before selecting."
         )

@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import re
 import traceback
 import unicodedata
 import warnings
@@ -24,9 +25,9 @@ Response: TypeAlias = pd.Series | ArrayLike
 inside_fold = ContextVar("inside_fold", default=False)
 
 
-def warn(message: str) -> None:
+def warn(message: str, *, even_in_folds: bool = False) -> None:
     """Warn from the user's own line of code, however deep in the package the cause lies."""
-    if inside_fold.get():
+    if inside_fold.get() and not even_in_folds:
         return
     here = inspect.currentframe()
     modules = (frame.f_globals.get("__package__") or "" for frame, _ in traceback.walk_stack(here))
@@ -214,13 +215,14 @@ def split_response(table: pd.DataFrame, response: Hashable) -> tuple[pd.DataFram
     >>> list(X), y.name
     (['area'], 'price')
     """
-    table = table.rename(columns=lambda name: tidy_label(name) or name)
-    response = tidy_label(response)
     names = table.columns.tolist()
+    if response not in names:  # a space after the separator is no reason to miss it
+        response = {tidy_label(name): name for name in names}.get(tidy_label(response), response)
     if response not in names:
         if len(names) == 1 and str(response) in str(names[0]):
             misread.check_separator(names[0])
-        if str(response) in table.head(20).to_csv(header=False):
+        cells = re.split(r'[,;|\t\n"]', table.head(20).to_csv(header=False))
+        if str(response) in map(str.strip, cells):
             raise ValueError(
                 f"{response!r} is among the first rows, not in the header: a title seems to have "
                 "been read as the header. Skip the lines above with read_csv(..., skiprows=...)."

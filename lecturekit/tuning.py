@@ -100,7 +100,8 @@ def tune(
     if not isinstance(path, Path):
         raise TypeError("method(X, y) must return a path, as lk.stepwise_path does.")
     by = by or path.tuned_by
-    values = np.unique(path.grid(by) if grid is None else list(grid))
+    spanning = path.grid(by)  # which also refuses a setting that this path does not have
+    values = np.unique(spanning if grid is None else list(grid))
     values = values if by == "size" else values[::-1]  # simplest model first
 
     models = _models_along(path, by, values, refit)

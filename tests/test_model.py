@@ -74,6 +74,16 @@ def test_selection_withholds_p_values_until_rows_are_fresh(diabetes):
     assert [row[1:] for row in ours] == [row[1:] for row in fresh.summary().tables[1].data]
     with pytest.raises(ValueError, match="300 of these rows helped"):
         model.summary(X, y)
+    values, response = X.to_numpy(), y.to_numpy()
+    with pytest.raises(ValueError, match="342 of these rows helped"):
+        lk.stepwise(values[50:], response[50:]).summary(values[100:], response[100:])
+
+
+def test_discrete_rows_that_match_by_chance_count_as_fresh():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (200, 3))
+    y = 2 * X[:, 0] + rng.integers(0, 3, 200)
+    assert "P>|t|" in str(lk.stepwise(X[:100], y[:100]).summary(X[100:], y[100:]))
 
 
 def test_t_statistics_do_not_depend_on_units(diabetes):

@@ -114,6 +114,19 @@ def test_an_ambiguous_table_is_refused_by_name(text, message):
         fit_text(text)
 
 
+def test_a_model_predicts_the_table_that_it_came_from_whatever_the_spaces():
+    table = pd.read_csv(io.StringIO(saved().replace(",", ", ")))
+    model = lk.ols(*lk.split_response(table, "price"))
+    assert ((table[" price"] - model.predict(table)) ** 2).sum() == approx(model.sse)
+
+
+def test_words_that_only_resemble_a_fault_are_not_reported():
+    table = houses().assign(kind=["Mark 1", "Mark 2"] * 30, band=["priced", "open"] * 30)
+    assert "kind" in lk.ols(table[["kind"]], table["price"]).variables
+    with pytest.raises(ValueError, match="Did you mean 'Price'"):
+        lk.split_response(table.rename(columns={"price": "Price"}), "price")
+
+
 def test_x_and_y_must_line_up():
     X, y = data()
     with pytest.raises(ValueError, match="59 rows but y has 60"):

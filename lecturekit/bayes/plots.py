@@ -17,7 +17,7 @@ GREY = "#b0b0b0"
 NAMED = [color for color in dict.fromkeys(COLORS.values()) if color not in ("#666666", "#999999")]
 
 
-def regularisation(path: "EMVSPath", ax: Axes | None, most: int = 500) -> Axes:
+def regularisation(path: "EMVSPath", ax: Axes | None) -> Axes:
     """Coefficients against v0, naming the best model's largest; dots mark those selected."""
     ax, modes = axes(ax), path.modes
     v0 = np.array([model.v0 for model in modes])
@@ -25,7 +25,7 @@ def regularisation(path: "EMVSPath", ax: Axes | None, most: int = 500) -> Axes:
     inside = np.array([model.gamma for model in modes])
     best = path.best()
     # Of very many predictors only the largest are drawn: the rest would lie on top of each other.
-    order = np.lexsort((-np.abs(beta).max(axis=0), ~best.gamma))[:most]
+    order = np.lexsort((-np.abs(beta).max(axis=0), ~best.gamma))[:500]
     named = min(len(NAMED), best.size)
     ax.plot(v0, beta[:, order[named:]], color=GREY, linewidth=0.5)
     rows, columns = np.nonzero(inside[:, order[named:]])
