@@ -24,7 +24,7 @@ job <- switch(arguments[1],
   ),
   select = list(
     function() lmSubsets::lmSelect(X, y, penalty = "BIC"),
-    function(fit) fit$submodel$RSS[1]
+    deviance
   ),
   leaps = list(
     function() leaps::regsubsets(X, y, nvmax = p, method = option[1], really.big = TRUE),

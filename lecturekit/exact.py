@@ -157,7 +157,8 @@ def _search(
         raise ValueError(f"keep holds {len(kept)} columns, more than max_size={max_size}.")
     seconds = math.inf if time_limit is None else time_limit
     search = Search(design, criterion, kept, size_limit, seconds)
-    if design.p > 30:  # below that, the whole search is quicker than finding starting models
+    # Below these sizes, the whole search is quicker than finding starting models.
+    if design.p > (30 if design.wide else 44):
         search.start_greedily()
     if criterion is not None and design.wide and math.comb(design.p, search.top) > 1e10:
         # A criterion that is still falling at the largest size raises now, not at the time limit.
