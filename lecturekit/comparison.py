@@ -35,7 +35,7 @@ def exact_bic(X: Table, y: Response) -> Model:
     design = prepare(X, y)
     if design.p > EXACT_LIMIT or design.wide:
         raise ValueError(
-            f"It is compared up to {EXACT_LIMIT} columns, given more rows than columns."
+            f"Exact search is tried only on tall tables of up to {EXACT_LIMIT} columns."
         )
     return best_subset(X, y, criterion="bic")
 
