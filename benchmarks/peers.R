@@ -62,7 +62,7 @@ job <- switch(arguments[1],
 )
 
 for (package in c("lmSubsets", "leaps", "lars", "EMVS")) {
-  suppressWarnings(require(package, character.only = TRUE, quietly = TRUE))
+  suppressMessages(suppressWarnings(require(package, character.only = TRUE, quietly = TRUE)))
 }
 times <- c()
 while (sum(times) < as.numeric(arguments[5])) {

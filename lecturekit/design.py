@@ -1,5 +1,6 @@
 """Encode a checked table as the numeric design that every method searches."""
 
+import copy
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 
@@ -115,6 +116,8 @@ class Design:
 
     def block(self, columns: np.ndarray) -> np.ndarray:
         """These columns of ``factor`` and its last, without copying all of a wide design."""
+        if not len(self.Z):
+            raise ValueError("A fold's model does not keep its rows. Fit the method to all rows.")
         if self.wide:
             return np.column_stack([self.Z[:, columns] / self.n**0.5, self.y / self.sst**0.5])
         return self.factor[:, np.append(columns, self.p)]
@@ -123,6 +126,14 @@ class Design:
     def independent(self) -> np.ndarray:
         """The columns that do not depend on earlier ones. Their number is the rank."""
         return least_squares.independent_columns(self.factor[:, :-1], self.tolerance)
+
+    def without_rows(self) -> "Design":
+        """A small copy that can still encode new rows, and lets the old ones be freed."""
+        light = copy.copy(self)
+        light.Z, light.y = np.empty((0, self.p)), np.empty(0)
+        light.response = pd.Series(name=self.response.name, dtype=float)
+        vars(light).pop("factor", None)
+        return light
 
     def columns_of(self, variables: Iterable[Hashable] | str) -> np.ndarray:
         """The columns of Z that belong to these input columns or indicators."""

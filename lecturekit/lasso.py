@@ -1,5 +1,6 @@
 """The Lasso path, followed exactly from one knot to the next."""
 
+import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -93,7 +94,8 @@ class LassoPath(Path):
         self._y_scale = (design.sst / design.n) ** 0.5
         self.penalties = np.array(penalties) * self._y_scale
         sizes, sses = [len(active) for active in self._active], np.array(shares) * design.sst
-        super().__init__(design, "Lasso", sizes, sses, lambda k: self.of_penalty(self.penalties[k]))
+        path = weakref.proxy(self)  # a path that held itself would keep its data long after use
+        super().__init__(design, "Lasso", sizes, sses, lambda k: path.of_penalty(path.penalties[k]))
 
     def of_penalty(self, penalty: float) -> LassoModel:
         """The solution at any penalty α >= 0. Between knots, the path is a straight line."""

@@ -196,7 +196,7 @@ class CheckedTable:
 
     def to_frame(self) -> pd.DataFrame:
         """The checked table, with its text columns as categories."""
-        frame = pd.DataFrame(self.values, index=self.y.index, columns=self.names)
+        frame = pd.DataFrame(self.values, index=self.y.index, columns=self.names, copy=False)
         for j, levels in self.levels.items():
             codes = self.values[:, j].astype(int)
             frame.isetitem(j, pd.Categorical.from_codes(codes, levels, ordered=True))

@@ -106,22 +106,11 @@ def tune(
 
     models = _models_along(path, by, values, refit)
     if table is not None:
-        scored = [
-            squared_errors(
-                _models_along(table.fit(method, train), by, values[: len(models)], refit),
-                *table.rows(held_out),
-                allow_unseen=True,
-            )
-            for train, held_out in table.with_progress("Tuning")
-        ]
+        mse, se, baseline = _cross_validate(method, table, by, values[: len(models)], refit)
+        models = models[: len(mse)]
     elif validation is not None:
-        scored = [squared_errors(models, *validation)]
-    models = models[: min(errors.shape[1] for errors, _ in scored)]
-    by_fold = [errors[:, : len(models)] for errors, _ in scored]
-    mse = np.concatenate(by_fold).mean(axis=0)
-    units = np.array([fold.mean(axis=0) for fold in by_fold]) if len(by_fold) > 1 else by_fold[0]
-    se = units.std(axis=0, ddof=1) / len(units) ** 0.5
-    baseline = np.concatenate([baseline for _, baseline in scored]).mean()
+        errors, baselines = squared_errors(models, *validation)
+        mse, se, baseline = errors.mean(axis=0), _standard_error(errors), baselines.mean()
 
     best = int((mse <= mse.min() * (1 + 1e-12)).argmax())
     one_se = int((mse <= mse[best] + se[best]).argmax())
@@ -134,6 +123,28 @@ def tune(
     setting = values.tolist()
     (model,) = _models_along(path, by, values[[chosen]], refit)
     return Tuning(curve, setting[best], setting[one_se], setting[chosen], model)
+
+
+def _cross_validate(
+    method: Callable[[Any, Any], Path], table: FoldedTable, by: str, values: np.ndarray, refit: bool
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The pooled MSE at each value that every fold reaches, its error, and the baseline's MSE."""
+    mses, baselines = [], []
+    for train, held_out in table.with_progress("Tuning"):
+        models = _models_along(table.fit(method, train), by, values, refit)
+        errors, baseline = squared_errors(models, *table.rows(held_out), allow_unseen=True)
+        values = values[: len(models)]
+        mses.append(errors.mean(axis=0))
+        baselines.append(baseline)
+        del models  # and with them this fold's copy of the rows
+    by_fold = np.array([mse[: len(values)] for mse in mses])
+    mse = np.average(by_fold, axis=0, weights=[len(baseline) for baseline in baselines])
+    se = _standard_error(by_fold if len(by_fold) > 1 else errors)
+    return mse, se, np.concatenate(baselines).mean()
+
+
+def _standard_error(errors: np.ndarray) -> np.ndarray:
+    return errors.std(axis=0, ddof=1) / len(errors) ** 0.5
 
 
 def _models_along(path: Path, by: str, values: np.ndarray, refit: bool) -> list[Model]:

@@ -23,7 +23,7 @@ class FoldedTable:
 
     def __init__(self, X: Table, y: Response, folds: Folds, seed: int) -> None:
         table = CheckedTable(X, y)
-        self.design = Design(table)  # reports constant columns once, for all folds
+        Design(table)  # reports constant columns once, for all folds
         self.y = table.y
         self.X = table.to_frame() if isinstance(X, pd.DataFrame) or table.levels else table.values
         if isinstance(folds, int | Integral):
@@ -66,7 +66,7 @@ class CrossValidation:
     errors, baseline : Series
         Each row's squared error from its fold's model, and from that fold's training mean.
     models
-        The model that each fold chose.
+        The model that each fold chose, which can be read and can predict, but not be refitted.
     """
 
     errors: pd.Series
@@ -113,7 +113,10 @@ def run_folds(select: Select, table: FoldedTable, label: str) -> CrossValidation
                 "From a path take .best() or .of_size(m), and from lk.tune take .model."
             )
         error, baseline = squared_errors([model], *table.rows(held_out), allow_unseen=True)
-        models.append(model)
+        # Keeping every fold's rows would take k times the memory of the table.
+        light = model.design.without_rows()
+        models.append(Model(light, model.columns, model.method, beta=model.beta, sse=model.sse))
+        del model
         errors.append(error[:, 0])
         baselines.append(baseline)
     index = table.y.index[np.concatenate([held_out for _, held_out in table.folds])]

@@ -1,5 +1,7 @@
 """Splits, simulated truths, cross-validation, tuning and comparison."""
 
+import tracemalloc
+
 import matplotlib
 import numpy as np
 import pytest
@@ -71,6 +73,31 @@ def test_folds_survive_a_rare_level_and_warn_once_about_gaps():
     assert len(caught) == 1
     assert sorted(result.errors.index) == list(range(3, 80))
     assert 0.5 < result.osr2 < 1
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda *data, folds: lk.cross_validate(lk.stepwise, *data, folds=folds),
+        lambda *data, folds: lk.tune(lk.lasso_path, *data, folds=folds),
+    ],
+)
+def test_memory_does_not_grow_with_the_number_of_folds(run):
+    X, y = sample(n=10_000, p=30)
+    run(X, y, folds=2)
+    tracemalloc.start()
+    run(X, y, folds=30)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * X.to_numpy().nbytes
+
+
+def test_a_folds_model_predicts_but_cannot_be_refitted():
+    X, y = sample()
+    model = lk.cross_validate(lk.stepwise, X, y, folds=[(range(60), range(60, 80))]).models[0]
+    assert model.predict(X).tolist() == approx(lk.stepwise(X[:60], y[:60]).predict(X).tolist())
+    with pytest.raises(ValueError, match="does not keep its rows"):
+        model.refit()
 
 
 def test_given_folds_count_rows_before_gaps_are_set_aside():

@@ -36,6 +36,7 @@ class Regression:
         # The prior on σ² acts like ν earlier rows whose squared errors sum to ν s₀².
         self.df, self.prior_sse = self.n + nu, nu * noise_guess
         self._rows: dict[int, np.ndarray] = {}
+        self._weights, self._sum = np.zeros(self.p), np.zeros(())
 
     @cached_property
     def gram(self) -> np.ndarray:
@@ -80,6 +81,21 @@ class Regression:
             part *= np.sqrt(weights[first : first + batch])
             total += part @ part.T
         return total
+
+    def drifting_outer(self, weights: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Σ w_j x_j x_j' over all columns, and the w that it used: within `slack` of those asked.
+
+        Late in a run of EM few weights move, so the last sum is mended when that is less work.
+        """
+        stale = abs(weights - self._weights) > slack
+        if stale.sum() >= np.count_nonzero(weights):
+            self._weights, self._sum, stale = np.zeros(self.p), np.zeros(()), weights > 0
+        change = np.where(stale, weights - self._weights, 0)
+        for sign in (1, -1):
+            if len(columns := np.flatnonzero(sign * change > 0)):
+                self._sum = self._sum + sign * self.weighted_outer(columns, abs(change[columns]))
+        self._weights = self._weights + change
+        return self._sum, self._weights
 
 
 def cholesky(matrix: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:

@@ -34,10 +34,10 @@ def dual(data: Regression, penalty: np.ndarray) -> tuple[np.ndarray, float]:
     # Treat exactly any column more than a tenth out, and at least n/4, which cost little.
     rank = max(data.p - 1 - data.n // 4, 0)
     near = variance <= min(1.1 * variance.min(), np.partition(variance, rank)[rank])
-    shared, far = variance[near].mean(), np.flatnonzero(~near)
-    extra = np.maximum(variance[far] - shared, 0)
-    factor = cholesky(shared * data.outer + data.weighted_outer(far, extra), 1.0)
-    spread = np.ptp(variance[near]) / shared  # Each correction leaves at most this share undone.
+    shared = variance[near].mean()
+    rest, extra = data.drifting_outer(np.where(near, 0, variance - shared), 1e-5 * variance)
+    factor = cholesky(shared * data.outer + rest, 1.0)
+    spread = abs(variance / (shared + extra) - 1).max()  # A correction leaves this share undone.
     alpha, gap = np.zeros(data.n), data.y
     for _ in range(12):
         alpha += solve(factor, gap)
