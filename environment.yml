@@ -10,7 +10,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0
   - pandas>=2.2.2
-  - psutil>=5.9
+  - psutil>=6.0
   - scikit-learn>=1.6
   - scipy>=1.14
   - statsmodels>=0.14.4

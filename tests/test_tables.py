@@ -77,7 +77,7 @@ def test_the_advice_mends_the_file(text, message, options):
     [
         saved().replace(",", " , "),
         saved().replace("\n", "\n,,,,\n", 3),
-        saved(lineterminator=",\n"),
+        saved(lineterminator="\n").replace("\n", ",\n"),
         saved(quoting=1),
         saved().replace("été", "e\u0301te\u0301", 1),
     ],
