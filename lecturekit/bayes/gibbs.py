@@ -103,7 +103,7 @@ def ssvs(
 ) -> SSVSResult:
     """Estimate P(γ_j = 1 | y) under the model of `emvs_path`, by Gibbs sampling.
 
-    With β, σ and θ integrated out, and K = I + X diag(v_γ) X',
+    With β, σ and θ integrated out, and K = I + X diag(v_γ) X'::
 
         π(γ | y) ∝ π(γ) |K|^(−½) (ν s₀² + y'K⁻¹y)^(−(n + ν)/2).
 
