@@ -1,6 +1,7 @@
 """The exact search against brute force, and its threads, time limit and interruption."""
 
 import _thread
+import signal
 import threading
 from itertools import combinations
 
@@ -199,7 +200,15 @@ def test_a_path_cut_short_is_proved_size_by_size(endless):
     assert "could prove" in repr(path)
 
 
-def test_ctrl_c_stops_the_search_and_its_threads(endless, monkeypatch):
+@pytest.fixture
+def listening_for_ctrl_c():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_stops_the_search_and_its_threads(endless, monkeypatch, listening_for_ctrl_c):
     take_turn, first = branches.take_turn, threading.Lock()
 
     def interrupted(*arguments):
@@ -209,7 +218,7 @@ def test_ctrl_c_stops_the_search_and_its_threads(endless, monkeypatch):
 
     monkeypatch.setattr(branches, "take_turn", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        best_subset_path(*endless, time_limit=None)
+        best_subset_path(*endless)
     for thread in threading.enumerate():
         if thread.name.startswith("exact"):
             thread.join(30)
