@@ -27,6 +27,7 @@ class Measurement(NamedTuple):
 
 def in_python(call: Callable[[], Any]) -> Measurement:
     """Memory is the most that the call holds at once, traced in a run that is not timed."""
+    call()  # so that loading compiled code counts as neither time nor memory
     tracemalloc.start()
     answer = call()
     peak = tracemalloc.get_traced_memory()[1]

@@ -12,7 +12,6 @@ from . import criteria, least_squares
 from .design import Design
 from .memory import require_memory
 from .nodes import Branch, Node, Records, load_kernel
-from .sweep import Sweep
 
 WORK_PER_SECOND = 1e9  # roughly; it only sets how often the kernel reports back
 FIRST_TURNS = (2e4, 2e6)  # a dive that gives a criterion something to beat, then a small search
@@ -82,13 +81,15 @@ class Search:
 
         Good early records prune more, and they are what the user gets if time runs out.
         """
+        from .sweep import Sweep  # it loads numba
+
         sweep, records = Sweep(self.design, full=False, two_way=True), self.records
         for j in self.kept:
             sweep.move(j)
         inside, y = sweep.inside[:-1], records.data[-1]
         for m in tqdm(range(sweep.size + 1, self.top + 1), "Starting", delay=1, leave=False):
             while sweep.size < m:
-                gains = np.where(inside, 0, sweep.changes(adding=True))
+                gains = np.where(inside, 0, sweep.changes)
                 if records.limit[m] < 0 or not gains.any():
                     return
                 sweep.move(int(gains.argmax()))
@@ -99,7 +100,7 @@ class Search:
                     residual = y - (sweep.vectors @ y * sweep.inside) @ records.data
                     sse, before = float(residual @ residual), records.sse[sweep.size]
                     records.offer(sse, inside)
-                    costs = np.where(inside, sweep.changes(adding=False), np.inf)
+                    costs = np.where(inside, sweep.changes, np.inf)
                     costs[self.kept] = np.inf
                     better = sse + costs.min() < (1 - 1e-6) * records.sse[sweep.size - 1]
                     if not better or sse >= before or self.elapsed > self.time_limit / 2:

@@ -57,8 +57,8 @@ class Design:
         self.y = y[:, 0]
         self.sst = float(self.y @ self.y)
         # Values far from zero arrive with fewer digits of their variation.
-        offset = np.max(np.abs(self.x_mean) / self.x_scale, initial=abs(self.y_mean) / y_scale)
-        self.tolerance = float(np.clip(10 * EPSILON * offset, 1e-11, 1e-6))
+        offset = (abs(self.x_mean) / self.x_scale).max(initial=abs(self.y_mean) / y_scale)
+        self.tolerance = min(max(10 * EPSILON * float(offset), 1e-11), 1e-6)
 
     def _list_columns(self, table: CheckedTable) -> None:
         seen = {j: np.unique(table.values[:, j]).astype(int) for j in table.levels}
@@ -210,7 +210,7 @@ def _centre(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A centred copy, with each column's mean and standard deviation."""
     # Subtracting a row first removes a large offset exactly, where a rounded mean would not.
     centred = values - values[0]
-    shift = centred.mean(axis=0)
+    shift = np.einsum("ij->j", centred) / len(values)
     centred -= shift
     lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     extreme = (lengths < 1e-140) | (lengths > 1e140)  # their squares underflow or overflow

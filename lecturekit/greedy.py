@@ -1,7 +1,7 @@
 """Forward, backward and hybrid stepwise selection."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,11 @@ from . import criteria
 from .design import Design, prepare
 from .model import Model, refuse_dependent
 from .path import Path
-from .sweep import Sweep
 from .table import Response, Table, listed
 from .threads import tame_threads
 
-TIE = 1e-9  # moves this close are equal but for round-off, and the first column wins
+if TYPE_CHECKING:
+    from .sweep import Sweep
 
 
 class Move(NamedTuple):
@@ -43,46 +43,44 @@ class Search:
         self.design = design
         self.ways = {"forward": [True], "backward": [False], "hybrid": [True, False]}[direction]
         self.widths = np.bincount(design.source, minlength=len(design.inputs))
-        self.ends = [0, *np.cumsum(self.widths).tolist()]  # of each variable's run of columns
-        self.categories = np.flatnonzero(self.widths > 1).tolist()
-        self.kept = np.unique(design.source[design.columns_of(keep)])
+        self.ends = [0, *self.widths.cumsum().tolist()]  # of each variable's run of columns
+        self.categories = (self.widths > 1).nonzero()[0].tolist()
+        self.kept = sorted(set(design.source[design.columns_of(keep)].tolist()))
         self.entered = np.zeros(len(self.widths), dtype=bool)
-        # Added to the SSE of each column's move: infinite where that move is not on offer.
-        self.barred = {True: np.zeros(design.p), False: np.full(design.p, np.inf)}
-        self.barred[True][self.widths[design.source] > 1] = np.inf
+        self.single = self.widths[design.source] == 1  # the columns that may move by themselves
+        for variable in self.kept:
+            self.single[self.ends[variable]] = False
         self._start(full, two_way=direction == "hybrid")
-        aside = np.flatnonzero(full * self.widths * ~self.entered)
+        aside = np.flatnonzero(self.widths * ~self.entered) if full else ()
         self.set_aside = [design.inputs[variable] for variable in aside]
         self.moves: list[Move] = [Move(-1, True, self.sweep.sse, self.sweep.size)]
         self.members = [self.sweep.inside.copy()]
 
     def _start(self, full: bool, two_way: bool) -> None:
+        from .sweep import Sweep  # it loads numba
+
         design = self.design
         at_once = full and len(design.independent) == design.p
         self.sweep = Sweep(design, full=at_once, two_way=two_way or (full and not at_once))
-        if len(self.kept):
+        if self.kept:
             refuse_dependent(design, np.flatnonzero(np.isin(design.source, self.kept)))
         if at_once:
             self.entered[:] = True
-            self.barred = {True: self.barred[False], False: self.barred[True]}
         else:
             # Of dependent columns, the full model holds those that come first, as R's does.
-            for variable in [*self.kept, *np.flatnonzero(self.widths * full)]:
+            for variable in [*self.kept, *(np.flatnonzero(self.widths) if full else ())]:
                 if not self.entered[variable]:
                     self._apply(variable, adding=True)
-        self.barred[False][[self.ends[variable] for variable in self.kept]] = np.inf
 
     def _columns(self, variable: int) -> range:
         return range(self.ends[variable], self.ends[variable + 1])
 
     def _apply(self, variable: int, adding: bool) -> None:
-        size, columns = self.sweep.size, self._columns(variable)
+        size = self.sweep.size
         self._move_columns(self.sweep, variable, adding)
-        self.entered[variable] = entered = adding and self.sweep.size > size
-        if len(columns) == 1 and entered == adding:
-            self.barred[adding][columns[0]], self.barred[not adding][columns[0]] = np.inf, 0
+        self.entered[variable] = adding and self.sweep.size > size
 
-    def _move_columns(self, sweep: Sweep, variable: int, adding: bool) -> None:
+    def _move_columns(self, sweep: "Sweep", variable: int, adding: bool) -> None:
         for j in self._columns(variable):
             if bool(sweep.inside[j]) != adding:
                 sweep.move(j)
@@ -102,15 +100,11 @@ class Search:
             one_by_one = self.categories
             if self.categories and not adding and self._waiting():
                 one_by_one = np.flatnonzero(self.entered).tolist()  # a drop may let others in
-            elif self.design.p and not (adding and sweep.sse <= self.design.perfect_sse):
-                shifts = (np.subtract if adding else np.add)(
-                    self.barred[adding], sweep.changes(adding)
-                )
-                lowest = shifts.item(shifts.argmin())
-                if lowest < (0 if adding else np.inf):
-                    j = (shifts <= lowest + TIE * abs(lowest)).argmax()
-                    sse, size = sweep.sse + lowest * sweep.sst, sweep.size + (1 if adding else -1)
-                    yield Move(self.design.source.item(j), adding, sse, size)
+            elif not (adding and sweep.sse <= self.design.perfect_sse):
+                j, step = sweep.best(self.single, adding), 1 if adding else -1
+                if j >= 0:
+                    sse = sweep.sse - step * sweep.sst * sweep.changes.item(j)
+                    yield Move(self.design.source.item(j), adding, sse, sweep.size + step)
             for variable in one_by_one:
                 if self.entered[variable] != adding and variable not in self.kept:
                     yield from self._try_whole(variable, adding)
@@ -149,6 +143,8 @@ class Search:
 
     def walk(self, limit: int) -> None:
         """Take the move with the best change in log SSE per column, for as long as there is one."""
+        if not self.categories:
+            return self._run(limit)
         floor = self.design.perfect_sse
 
         def rate(move: Move) -> float:
@@ -157,6 +153,17 @@ class Search:
 
         while options := [m for m in self.options() if not m.adding or m.size <= limit]:
             self.take(options[0] if len(options) == 1 else min(options, key=rate))
+
+    def _run(self, limit: int) -> None:
+        """Single columns need no weighing against categories, so the sweep can walk alone."""
+        (adding,), size, source = self.ways, self.sweep.size, self.design.source.tolist()
+        for j, sse, members in self.sweep.run(
+            self.single, adding, limit - size if adding else size
+        ):
+            size += 1 if adding else -1
+            self.moves.append(Move(source[j], adding, sse, size))
+            self.members.append(members)
+        self.entered[self.design.source] = self.sweep.inside[:-1]
 
     def model(self, step: int, criterion: criteria.Criterion | None = None) -> "StepwiseModel":
         name = "Hybrid" if len(self.ways) == 2 else "Forward" if self.ways[0] else "Backward"

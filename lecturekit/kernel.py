@@ -19,18 +19,14 @@ from the data by ``consider``, which is why the answer does not depend on the or
 """
 
 import math
-from contextlib import suppress
 
 import numpy as np
-from numba import njit
 from numpy import ndarray
 
+from .compiling import cached, compiled
 from .nodes import Records
 
 WORN = 1e-8  # a diagonal that has shrunk from 1 to this has lost half its digits
-
-# Sums may be reordered, so that the processor does several terms at once.
-compiled = njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
 
 @compiled
@@ -67,7 +63,7 @@ def fit(data: ndarray, members: ndarray, size: int, tolerance: float) -> float:
     return np.inf
 
 
-@compiled
+@cached
 def offer(records: Records, m: int, sse: float, members: ndarray) -> None:
     """Keep a model of size m if it beats the record. In a tie, the earlier columns win."""
     # Rounding to ten digits makes SSEs that differ only by round-off equal.
@@ -208,7 +204,7 @@ def split(M: ndarray, eliminated: ndarray, u: int, j: int, column: ndarray) -> b
     return worn
 
 
-@compiled
+@cached
 def explore(
     records: Records,
     chosen: ndarray,
@@ -286,8 +282,3 @@ def explore(
         if budget < 0 or (worn and u > 12 and high > f + 4):
             break
     return level + 1
-
-
-with suppress(RuntimeError):  # with no folder to write to, each process compiles for itself
-    explore.enable_caching()
-    offer.enable_caching()

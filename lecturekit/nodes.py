@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 from tqdm import tqdm
 
+from .design import prepare
 from .least_squares import triangle
 
 NUDGE = 1e-12  # more than elimination's round-off in a matrix with 1 on its diagonal
@@ -100,8 +101,10 @@ class Node:
 
 @cache
 def load_kernel() -> None:
-    """Run the kernel once on a toy problem, with a notice if that means compiling it."""
+    """Run the compiled code once on toy problems, with a notice if that means compiling it."""
     from numba.core import event
+
+    from .sweep import Sweep
 
     class Notice(event.Listener):
         def on_start(self, _: event.Event) -> None:
@@ -117,3 +120,4 @@ def load_kernel() -> None:
         records = Records(np.eye(2), 0.1, np.ones(2), np.zeros((2, 1), bool), np.ones(2))
         records.offer(1.0, records.members[0])
         Node(Branch(1, 1, [], [0]), records).explore(records, budget=1)
+        Sweep(prepare([0, 1, 2], [0, 2, 1]), full=False, two_way=True).move(0)  # for the start

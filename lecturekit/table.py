@@ -153,12 +153,13 @@ class CheckedTable:
 
     def __init__(self, X: Table, y: Response) -> None:
         frame = as_frame(X)
-        require_memory(2.0 * frame.size, f"A table of {frame.shape[0]:,} by {frame.shape[1]:,}")
+        n, p = frame.shape
+        require_memory(2.0 * n * p, f"A table of {n:,} by {p:,}")
         self.names: list[Hashable] = frame.columns.tolist()
         misread.check_header(self.names)
         self.values, self.levels = read_columns(frame)
         self.y = read_response(X, y)
-        self.complete = np.ones(len(frame), dtype=bool)
+        self.complete = np.ones(n, dtype=bool)
         self._set_aside_gaps()
         response = self.y.to_numpy()
         if len(response) < 3:

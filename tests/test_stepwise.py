@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import lecturekit as lk
+from lecturekit import sweep
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 SEARCHES = [("forward", "empty"), ("backward", "full"), ("hybrid", "empty"), ("hybrid", "full")]
@@ -142,3 +143,13 @@ def test_the_lectures_table():
         model = lk.stepwise(X.iloc[train], y.iloc[train], criterion=criterion, direction=direction)
         ours = model.size, model.r2, model.osr2(X.iloc[test], y.iloc[test])
         assert ours == approx(row, abs=5e-4)
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+def test_a_path_is_the_same_when_walked_in_short_stretches(direction, monkeypatch):
+    X, y = lk.load_diabetes(extended=True)
+    whole = lk.stepwise_path(X, y, direction=direction, keep=["age"])
+    monkeypatch.setattr(sweep, "WORK_PER_CALL", 20_000)
+    pieces = lk.stepwise_path(X, y, direction=direction, keep=["age"])
+    assert pieces.table.equals(whole.table) and len(pieces) == 64
+    assert [model.variables for model in pieces] == [model.variables for model in whole]
