@@ -8,7 +8,7 @@ from numpy import ndarray
 from scipy.linalg import lapack
 
 from .compiling import cached, compiled
-from .design import Design
+from .design import EPSILON, Design
 
 TIE = 1e-9  # moves this close are equal but for round-off, and the first column wins
 WORK_PER_CALL = 10**8  # compiled code cannot hear Ctrl-C, so it returns this often
@@ -65,6 +65,11 @@ class Sweep:
 
     def move(self, j: int) -> None:
         """Drop column j if it is inside. Otherwise add it, unless it depends on those inside."""
+        if self.two_way and self.inside[j]:
+            # Nearly dependent columns have long vectors, whose round-off a drop passes to the
+            # columns outside. A residual no longer than that round-off must not count as new.
+            longest = np.vecdot(self.vectors, self.vectors).max()
+            self.shortest = max(self.shortest, (30 * EPSILON) ** 2 * float(longest))
         share = _move(*self._state, self.two_way, int(j))
         if share >= 0:
             self.sse, self.size = self.sst * share, self.size + (1 if self.inside[j] else -1)

@@ -153,3 +153,17 @@ def test_a_path_is_the_same_when_walked_in_short_stretches(direction, monkeypatc
     pieces = lk.stepwise_path(X, y, direction=direction, keep=["age"])
     assert pieces.table.equals(whole.table) and len(pieces) == 64
     assert [model.variables for model in pieces] == [model.variables for model in whole]
+
+
+@pytest.mark.parametrize("gap", [1e-6, 1e-8, 1e-10])
+def test_a_near_copy_does_not_let_a_dependent_column_in(gap):
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame(rng.standard_normal((41, 8))).add_prefix("x")
+        X["x1"] = X["x0"] + gap * X["x1"]
+        X["group"] = rng.choice(list("abc"), 41)
+        X["is_a"], X["total"] = 1.0 * (X["group"] == "a"), X["x4"] + X["x5"]
+        y = X["x0"] + X["total"] + X["is_a"] + rng.standard_normal(41)
+        hybrid = lk.stepwise(X, y, direction="hybrid", start="full", criterion=0.5)
+        for model in [hybrid, *lk.stepwise_path(X, y, direction="backward", keep=["is_a"])]:
+            assert model.sse == pytest.approx(((y - model.predict(X)) ** 2).sum(), rel=1e-3)
