@@ -11,13 +11,19 @@ import numpy as np
 from . import alone, races
 from .measure import duration, header, in_python, r_has, row
 
+SLOW = 5  # seconds; the target for exact search is set on problems that take the peer longer
+
+
+def summary(ratios: list[float]) -> str:
+    return f"geometric mean {statistics.geometric_mean(ratios):,.1f}×, lowest {min(ratios):,.1f}×"
+
 
 def run(title: str, group: Iterable[races.Race]) -> bool:
     """Print one table, and say whether all its answers agreed."""
     header(
         title, "Problem", "Peer", "Peer's time", "Ours", "Ratio", "MB, peer / ours", "Same answer"
     )
-    ratios, agreed = [], True
+    ratios, of_slow, agreed = [], [], True
     for race in group:
         if race.peer.startswith("R ") and not r_has(race.peer.removeprefix("R ")):
             row(race.problem, race.peer, "skipped: not installed", "", "", "", "")
@@ -29,6 +35,8 @@ def run(title: str, group: Iterable[races.Race]) -> bool:
         agreed &= same
         seconds = theirs.seconds / race.share
         ratios.append(seconds / ours.seconds)
+        if seconds > SLOW:
+            of_slow.append(ratios[-1])
         row(
             race.problem,
             race.peer,
@@ -39,8 +47,9 @@ def run(title: str, group: Iterable[races.Race]) -> bool:
             "yes" if same else "NO",
         )
     if len(ratios) > 1:
-        mean = statistics.geometric_mean(ratios)
-        print(f"\nGeometric mean {mean:,.1f}×, lowest {min(ratios):,.1f}×.")
+        print(f"\nAll rows: {summary(ratios)}.")
+    if 1 < len(of_slow) < len(ratios):
+        print(f"The {len(of_slow)} on which the peer needs over {SLOW} s: {summary(of_slow)}.")
     return agreed
 
 

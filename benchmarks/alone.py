@@ -89,14 +89,16 @@ def waits() -> None:
         return duration(time.perf_counter() - start)
 
     row("Start Python and import lecturekit", fresh_python("import lecturekit"), "")
-    search = "import lecturekit as lk; lk.best_subset(*lk.Truth(p=30).sample(99))"
-    with tempfile.TemporaryDirectory() as cache:
-        for name in ("The same and a first exact search, compiling", "The same once compiled"):
-            row(name, fresh_python(search, NUMBA_CACHE_DIR=cache), "")
+    for call in ("stepwise_path", "best_subset"):
+        search = f"import lecturekit as lk; lk.{call}(*lk.Truth(p=30).sample(99))"
+        with tempfile.TemporaryDirectory() as cache:
+            for state in ("compiling it", "once compiled"):
+                seconds = fresh_python(search, NUMBA_CACHE_DIR=cache)
+                row(f"The same and one {call}, {state}", seconds, "")
     for lecture in sorted((Path(__file__).parents[1] / "lectures").glob("*.ipynb")):
         notebook, start = nbformat.read(lecture, as_version=4), time.perf_counter()
         NotebookClient(notebook, skip_cells_with_tag="slider").execute()  # widgets can hang it
-        seconds = time.perf_counter() - start
+        whole = duration(time.perf_counter() - start)
         stamps = [
             cell.metadata["execution"] for cell in notebook.cells if "execution" in cell.metadata
         ]
@@ -104,7 +106,7 @@ def waits() -> None:
             pd.Timestamp(stamp["iopub.status.idle"]) - pd.Timestamp(stamp["iopub.status.busy"])
             for stamp in stamps
         )
-        row(f"Lecture {lecture.stem}", duration(seconds), duration(longest.total_seconds()))
+        row(f"Lecture {lecture.stem}", whole, duration(longest.total_seconds()))
 
 
 GROUPS = {"calls": calls, "large": large, "waits": waits}

@@ -68,7 +68,7 @@ def knots(design: Design) -> Iterator[tuple[float, np.ndarray, np.ndarray, float
             Q[:, :m], R[:m, :m] = left[:, :m], right[:m]
             z, t = y @ Q[:, :m], lapack.dtrtrs(R[:, :m], signs, trans=1)[0]
             residual = y - Q[:, :m] @ z
-            r, a = np.array([residual, Q[:, :m] @ t]) @ X
+            r, a = residual @ X, Q[:, :m] @ t @ X
         else:
             q = Q[:, m] = new / length
             R[:m, m], R[m, m] = overlap, length
