@@ -12,6 +12,7 @@ from . import least_squares
 from .design import Design, prepare
 from .model import Model
 from .path import Path
+from .screening import Shortlist
 from .table import Response, Table
 from .threads import tame_threads
 
@@ -37,7 +38,8 @@ def knots(design: Design) -> Iterator[tuple[float, np.ndarray, np.ndarray, float
     Q, R = np.zeros((len(y), most), order="F"), np.zeros((most, most), order="F")  # A = QR
     active, signs, penalty = np.empty(0, dtype=int), np.empty(0), np.inf
     z = t = np.empty(0)  # Q'y and R⁻ᵀs, so that b = R⁻¹z and d = R⁻¹t
-    residual, r, a = y, y @ X, np.zeros(design.p)
+    residual, slope = y, np.zeros(len(y))  # at penalty α, y - Aβ = residual + α slope
+    r, a, shortlist = y @ X, np.zeros(design.p), Shortlist(X)
     while True:
         m = len(active)
         b, d = (lapack.dtrtrs(R[:, :m], v)[0] if m else v for v in (z, t))
@@ -55,6 +57,11 @@ def knots(design: Design) -> Iterator[tuple[float, np.ndarray, np.ndarray, float
             if (length := np.linalg.norm(new)) > design.tolerance and not perfect:
                 break
             events[j] = 0  # it depends on the active columns
+        if shortlist.useful and not perfect:
+            there = slope + residual / max(following, ROUND_OFF)
+            if shortlist.renew(slope + residual / penalty, there):
+                r, a = shortlist.correlate(residual), shortlist.correlate(slope)
+                continue
         if following < penalty * (1 - TIE):
             penalty, beta = following, b - following * d
             nonzero = abs(beta) > TIE * abs(b) + ROUND_OFF
@@ -67,15 +74,16 @@ def knots(design: Design) -> Iterator[tuple[float, np.ndarray, np.ndarray, float
             active, signs, m = np.delete(active, k), np.delete(signs, k), m - 1
             Q[:, :m], R[:m, :m] = left[:, :m], right[:m]
             z, t = y @ Q[:, :m], lapack.dtrtrs(R[:, :m], signs, trans=1)[0]
-            residual = y - Q[:, :m] @ z
-            r, a = residual @ X, Q[:, :m] @ t @ X
+            residual, slope = y - Q[:, :m] @ z, Q[:, :m] @ t
+            r, a = shortlist.correlate(residual), shortlist.correlate(slope)
         else:
             q = Q[:, m] = new / length
             R[:m, m], R[m, m] = overlap, length
             active, signs = np.append(active, j), np.append(signs, np.sign(r[j]))
             z, t = np.append(z, q @ residual), np.append(t, (signs[m] - overlap @ t) / length)
-            along = q @ X
-            residual, r, a = residual - z[m] * q, r - z[m] * along, a + t[m] * along
+            residual, slope = residual - z[m] * q, slope + t[m] * q
+            along = shortlist.correlate(q)
+            r, a = r - z[m] * along, a + t[m] * along
 
 
 class LassoModel(Model):

@@ -6,6 +6,7 @@ from pytest import approx
 from sklearn.linear_model import lars_path
 
 import lecturekit as lk
+from lecturekit import screening
 
 
 def problem(kind, seed):
@@ -33,6 +34,26 @@ def test_every_point_on_the_path_is_optimal(kind):
             assert slopes[model.columns] == approx(model.penalty * np.sign(model.beta), abs=1e-9)
             assert residual @ residual == approx(model.sse, abs=1e-9)
         assert np.linalg.matrix_rank(Z[:, path[-1].columns]) == path[-1].size
+
+
+@pytest.mark.filterwarnings("ignore:Constant columns")
+@pytest.mark.parametrize("kind", ["plain", "repeated", "ties", "perfect"])
+def test_screening_does_not_change_the_path(kind, monkeypatch):
+    for seed in range(10):
+        X, y = (np.array(part) for part in lk.Truth(p=300, correlation=0.7).sample(20, seed=seed))
+        if kind == "repeated":
+            X[:, 100:200] = -2 * X[:, :100]
+        elif kind == "ties":
+            X, y = np.sign(X), np.sign(y - np.median(y))
+        elif kind == "perfect":
+            y = X[:, 3] - X[:, 50]
+        monkeypatch.setattr(screening, "WORTH_SCREENING", np.inf)
+        plain = lk.lasso_path(X, y)
+        monkeypatch.setattr(screening, "WORTH_SCREENING", 0)
+        screened = lk.lasso_path(X, y)
+        assert screened.penalties == approx(plain.penalties)
+        assert screened.sses == approx(plain.sses, abs=1e-9)
+        assert screened.standardized.columns.equals(plain.standardized.columns)
 
 
 def test_knots_match_scikit_learn():
