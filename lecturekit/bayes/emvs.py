@@ -136,7 +136,8 @@ def log_g(
 
         log g = −½ log|v1 A| − ((n + ν)/2) log(ν s₀² + y'y − y'X_γ A⁻¹ X_γ'y) + log π(γ).
 
-    The options are those of `emvs_path`. X must hold every candidate, since π(γ) depends on p.
+    The options are those of `emvs_path`, except that v1 and ``noise_guess`` are always used as
+    they stand. X must hold every candidate, since π(γ) depends on p.
 
     Examples
     --------
