@@ -1,4 +1,4 @@
-"""Timings that have no peer: every public call at several sizes, and a student's waits."""
+"""Timings that have no peer: the public calls at several sizes, and a student's waits."""
 
 import io
 import os
@@ -54,7 +54,7 @@ def public_calls(X: pd.DataFrame, y: pd.Series) -> dict[str, Callable[[], Any]]:
 
 def calls() -> None:
     sizes = [(300, 20), (100_000, 50), (1_000_000, 50)]
-    header("Every public call", "Call", *(f"{n:,} × {p}" for n, p in sizes))
+    header("Public calls at three sizes", "Call", *(f"{n:,} × {p}" for n, p in sizes))
     columns = [public_calls(*simulated(n, p)) for n, p in sizes]
     for name in columns[0]:
         results = [in_python(column[name]) for column in columns]
