@@ -93,7 +93,7 @@ class Search:
                 if records.limit[m] < 0 or not gains.any():
                     return
                 sweep.move(int(gains.argmax()))
-                if np.vecdot(sweep.vectors, sweep.vectors).max() * records.tolerance**2 > 0.01:
+                if sweep.longest * records.tolerance**2 > 0.01:
                     return  # so close to dependence that the kernel must judge
                 while True:
                     # The SSE of actual coefficients, which round-off in the sweep cannot flatter.

@@ -156,14 +156,11 @@ class Search:
 
     def _run(self, limit: int) -> None:
         """Single columns need no weighing against categories, so the sweep can walk alone."""
-        (adding,), size, source = self.ways, self.sweep.size, self.design.source.tolist()
-        for j, sse, members in self.sweep.run(
-            self.single, adding, limit - size if adding else size
-        ):
-            size += 1 if adding else -1
-            self.moves.append(Move(source[j], adding, sse, size))
+        (adding,), sweep, source = self.ways, self.sweep, self.design.source.tolist()
+        most = limit - sweep.size if adding else sweep.size
+        for j, members in sweep.run(self.single, adding, most):
+            self.moves.append(Move(source[j], adding, sweep.sse, sweep.size))
             self.members.append(members)
-        self.entered[self.design.source] = self.sweep.inside[:-1]
 
     def model(self, step: int, criterion: criteria.Criterion | None = None) -> "StepwiseModel":
         name = "Hybrid" if len(self.ways) == 2 else "Forward" if self.ways[0] else "Backward"

@@ -46,6 +46,11 @@ class Sweep:
     def _state(self) -> tuple:
         return self.data, self.vectors, self.inside, self.changes, self.shortest
 
+    @property
+    def longest(self) -> float:
+        """The largest v·v, which grows as the columns inside come close to dependence."""
+        return float(np.vecdot(self.vectors, self.vectors).max())
+
     def copy(self) -> "Sweep":
         twin = copy.copy(self)
         twin.vectors, twin.inside = self.vectors.copy(), self.inside.copy()
@@ -68,25 +73,29 @@ class Sweep:
         if self.two_way and self.inside[j]:
             # Nearly dependent columns have long vectors, whose round-off a drop passes to the
             # columns outside. A residual no longer than that round-off must not count as new.
-            longest = np.vecdot(self.vectors, self.vectors).max()
-            self.shortest = max(self.shortest, (30 * EPSILON) ** 2 * float(longest))
+            self.shortest = max(self.shortest, (30 * EPSILON) ** 2 * self.longest)
         share = _move(*self._state, self.two_way, int(j))
         if share >= 0:
             self.sse, self.size = self.sst * share, self.size + (1 if self.inside[j] else -1)
 
-    def run(self, offered: ndarray, adding: bool, most: int) -> Iterator[tuple]:
-        """Make the best move up to ``most`` times, giving each one's column, SSE and members."""
-        while most > 0:
-            steps = min(most, 1 + WORK_PER_CALL // self.vectors.size)
+    def run(self, offered: ndarray, adding: bool, most: int) -> Iterator[tuple[int, ndarray]]:
+        """Make the best move up to ``most`` times, giving each one's column and members.
+
+        ``sse`` and ``size`` keep pace with the moves given.
+        """
+        stretch = 1 + WORK_PER_CALL // self.vectors.size
+        for done in range(0, most, stretch):
+            steps = min(stretch, most - done)
             columns, shares = np.empty(steps, np.int64), np.empty(steps)
             members = np.empty((steps, len(self.inside)), bool)
             made = _run(*self._state, self.two_way, offered, adding, columns, shares, members)
-            if made:
-                self.sse = self.sst * shares[made - 1]
-                self.size += made if adding else -made
-                sses = self.sst * shares[:made]
-                yield from zip(columns.tolist(), sses.tolist(), members, strict=False)
-            most = most - made if made == steps else 0
+            for j, share, inside in zip(
+                columns[:made].tolist(), shares.tolist(), members, strict=False
+            ):
+                self.sse, self.size = self.sst * share, self.size + (1 if adding else -1)
+                yield j, inside
+            if made < steps:
+                return
 
 
 @compiled
