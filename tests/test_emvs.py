@@ -14,7 +14,7 @@ from pytest import approx
 from scipy import integrate, optimize, special, stats
 
 import lecturekit as lk
-from lecturekit.inputs.design import prepare
+from lecturekit.inputs.prepare import prepare
 from lecturekit.methods.bayes import m_step
 from lecturekit.methods.bayes.cross_products import CrossProducts
 from lecturekit.methods.bayes.defaults import slabs_for

@@ -15,7 +15,7 @@ from scipy.linalg import hadamard
 
 import lecturekit as lk
 from lecturekit import best_subset, best_subset_path
-from lecturekit.inputs.design import prepare
+from lecturekit.inputs.prepare import prepare
 from lecturekit.methods.subset import branch_and_bound, compiled_loop, nodes
 
 CRITERIA = ["adjr2", "cp", "aic", "bic", 0, 7.5]

@@ -12,7 +12,7 @@ from pytest import approx
 from test_exact import problem
 
 import lecturekit as lk
-from lecturekit.inputs.design import prepare
+from lecturekit.inputs.prepare import prepare
 from lecturekit.methods.subset import branch_and_bound
 from lecturekit.results import criteria
 

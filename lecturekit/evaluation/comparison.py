@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..inputs.design import prepare
+from ..inputs.prepare import prepare
 from ..inputs.table import Response, Table
 from ..messages import UnsuitableError
 from ..methods.bayes.emvs import emvs_path

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from functools import cached_property
+from functools import cached_property, partial
 from inspect import isfunction
 from numbers import Integral
 from typing import Any, TypeVar, cast
@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from ..inputs.design import Design
+from ..inputs.subtraction import Rows
 from ..inputs.table import CheckedTable, Response, Table, as_frame, read_groups, read_response
 from ..messages import inside_fold, warn_about_table
 from ..numerics.memory import workers
@@ -35,6 +35,9 @@ def is_estimator(method: Any) -> bool:
 
 def is_ours(method: Any) -> bool:
     """Whether lecturekit wrote it. It then needs no second check, and is safe in threads."""
+    if isinstance(method, partial):
+        parts = method.func, *method.args, *method.keywords.values()
+        return all(map(is_ours, filter(callable, parts)))
     return isfunction(method) and method.__code__.co_filename.startswith(PACKAGE)
 
 
@@ -54,8 +57,8 @@ class FoldedTable:
             self.checked = CheckedTable.of(X, y)
             self.y, used = self.checked.y, self.checked.complete
             self.usable = np.ones(len(self.y), dtype=bool)
-            if not inside_fold.get():
-                Design(self.checked)  # reports constant columns once, for all folds
+            if any(map(is_ours, methods)) or not inside_fold.get():
+                self._rows = Rows.all_of(self.checked)
         if any(estimators):
             response = read_response(X, y)
             used = response.notna().to_numpy()
@@ -111,7 +114,7 @@ class FoldedTable:
             if len(self.checked.y) < len(self.y):
                 positions = (np.cumsum(self.usable) - 1)[positions]
             if is_ours(method):
-                return (part := self.checked.rows(positions)), part.y
+                return (part := self._rows.take(positions)), part.y
             X, y = self._clean, self.checked.y
         if isinstance(X, pd.DataFrame):
             return X.iloc[positions], y.iloc[positions]

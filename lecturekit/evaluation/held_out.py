@@ -86,7 +86,7 @@ class Curve:
         def in_fold(k: int) -> tuple[np.ndarray, np.ndarray]:
             train, held_out = table.folds[k]
             path = self._unfinished[k] if k in self._unfinished else table.fit(self.method, train)
-            if more and k * path.design.Z.size < ROOM:
+            if more and k * path.design.n * path.design.p < ROOM:
                 self._unfinished[k] = path
             errors, baseline = self._squares(path, values, *table.rows(self.method, held_out))
             return (

@@ -25,11 +25,13 @@ class Coding:
         For each predictor, the code of the level that it indicates.
     """
 
-    def __init__(self, table: CheckedTable, alphabetical: bool) -> None:
+    def __init__(self, table: CheckedTable, alphabetical: bool, every_level: bool = False) -> None:
         self.inputs, self.levels = table.names, table.levels
         self.seen = {j: _level_order(table, j, alphabetical) for j in table.levels}
         widths = np.ones(len(self.inputs), dtype=int)
-        widths[list(self.seen)] = [max(len(codes) - 1, 1) for codes in self.seen.values()]
+        widths[list(self.seen)] = [
+            max(len(codes) - 1 + every_level, 1) for codes in self.seen.values()
+        ]
         self.source = np.repeat(np.arange(len(widths)), widths)
         self.level, ends = np.full(len(self.source), NUMERIC), widths.cumsum()
         for j, codes in self.seen.items():  # the first level is the baseline
@@ -68,7 +70,7 @@ class Coding:
         """These predictors for any rows: NaN at a gap, and ``for_unseen`` at a new level."""
         sources, position = np.unique(self.source[columns], return_inverse=True)
         # Rows of the table that was coded need no second reading.
-        values = X.values[:, sources] if isinstance(X, CheckedTable) else self._read(X, sources)
+        values = X.columns(sources) if isinstance(X, CheckedTable) else self._read(X, sources)
         if not self.levels:
             return values
         unseen = np.zeros(values.shape, dtype=bool)
@@ -127,7 +129,7 @@ def _level_order(table: CheckedTable, j: int, alphabetical: bool) -> np.ndarray:
     Once indicators are penalised or chosen one by one, the baseline matters, so spelling must not
     decide it. The commonest level does; of those that tie, the one with the most typical response.
     """
-    codes, y = table.values[:, j].astype(int), table.y.to_numpy()
+    codes, y = table.columns(np.array([j]))[:, 0].astype(int), table.y.to_numpy()
     counts = np.bincount(codes)
     seen = counts.nonzero()[0]
     if alphabetical or j in table.ordered or len(seen) < 3:

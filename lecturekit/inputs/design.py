@@ -30,8 +30,10 @@ class Design(Coding):
         A column of length 1 that lies closer than this to the span of others depends on them.
     """
 
-    def __init__(self, table: CheckedTable, *, alphabetical: bool = False) -> None:
-        super().__init__(table, alphabetical)
+    def __init__(
+        self, table: CheckedTable, *, alphabetical: bool = False, every_level: bool = False
+    ) -> None:
+        super().__init__(table, alphabetical, every_level)
         n, p = table.shape[0], len(self.source)
         require_memory(2.0 * n * p, f"A design of {p:,} columns")
         values = indicate(table.values[:, self.source], self.level) if self.levels else table.values
@@ -50,7 +52,11 @@ class Design(Coding):
             for name in ("Z", "x_mean", "x_scale", "source", "level"):
                 setattr(self, name, getattr(self, name)[..., varies])
         self.Z /= self.x_scale
-        self.n, self.p = self.Z.shape
+        self._take_response(table)
+        return constant
+
+    def _take_response(self, table: CheckedTable) -> None:
+        self.n, self.p = len(table.y), len(self.source)
         y, (self.y_mean,), (self.y_scale,) = _centre(table.y.to_numpy()[:, None])
         self.response, self.complete, self.y = table.y, table.complete, y[:, 0]
         self.sst = float(self.y @ self.y)
@@ -58,7 +64,6 @@ class Design(Coding):
         # Values far from zero arrive with fewer digits of their variation.
         offset = (abs(self.x_mean) / self.x_scale).max(initial=abs(self.y_mean) / self.y_scale)
         self.tolerance = min(max(10 * EPSILON * float(offset), 1e-11), 1e-6)
-        return constant
 
     def on_rows(self, X: Table, y: Response, columns: np.ndarray) -> "Design":
         """A design of just these predictors on other rows."""
@@ -78,7 +83,9 @@ class Design(Coding):
     def encode(self, X: Table, columns: np.ndarray) -> np.ndarray:
         """These columns of Z for new rows, with NaN where a value is missing."""
         values = self.predictors(X, columns, self.for_unseen[columns])
-        return (values - self.x_mean[columns]) / self.x_scale[columns]
+        Z = values - self.x_mean[columns]
+        Z /= self.x_scale[columns]
+        return Z
 
     def to_score(self, X: Table, y: Response, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These columns of Z, and y less the training mean, for new rows that have no gaps."""
@@ -109,6 +116,16 @@ class Design(Coding):
         return self.sst * self.tolerance**2
 
     @cached_property
+    def correlations(self) -> np.ndarray:
+        """The correlation matrix of [Z y]."""
+        p, products = self.p, np.empty((self.p + 1, self.p + 1))
+        products[:p, :p] = self.Z.T @ self.Z
+        products[p, :p] = products[:p, p] = self.y @ self.Z / self.y_scale
+        products[p, p] = self.n
+        products /= self.n
+        return products
+
+    @cached_property
     def factor(self) -> np.ndarray:
         """[Z y] with columns of length 1, squeezed into at most p + 1 rows.
 
@@ -118,11 +135,13 @@ class Design(Coding):
         require_memory(3.0 * min(self.n, self.p) * self.p, f"A search over {self.p:,} columns")
         if self.wide:
             return self.block(np.arange(self.p))
-        return least_squares.triangular_factor(self.Z, self.y)
+        R = least_squares.triangle_from_correlations(self.correlations)
+        del self.correlations  # the factor holds as much
+        return least_squares.triangle_from_rows(self.Z, self.y) if R is None else R
 
     def block(self, columns: np.ndarray) -> np.ndarray:
         """These columns of ``factor`` and its last, without copying all of a wide design."""
-        if not len(self.Z):
+        if not len(self.y):
             raise ValueError("A fold's model does not keep its rows. Fit the method to all rows.")
         if self.wide:
             rows = self.Z.T[np.append(columns, 0)]  # the extra row makes room for y
@@ -152,7 +171,8 @@ class Design(Coding):
         light = copy.copy(self)
         light.Z, light.y, light.complete = np.empty((0, self.p)), np.empty(0), np.empty(0, bool)
         light.response = pd.Series(name=self.response.name, dtype=float)
-        vars(light).pop("factor", None)
+        for large in ("factor", "correlations", "_origin"):
+            vars(light).pop(large, None)
         return light
 
     def refuse_dependent(self, columns: np.ndarray) -> None:
@@ -170,14 +190,6 @@ class Design(Coding):
             f"{listed(others)}, so their coefficients cannot be told apart. Drop these columns, "
             f"and none is left that depends on others: {culprits}."
         )
-
-
-def prepare(X: Table, y: Response, *, alphabetical: bool = False) -> Design:
-    """Check and encode a table. Every method starts here.
-
-    With ``alphabetical``, a category's baseline is its first level, as in R.
-    """
-    return Design(CheckedTable.of(X, y), alphabetical=alphabetical)
 
 
 def _centre(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,6 +1,5 @@
 """Check a user's table, and turn each of its columns into numbers or categories."""
 
-import copy
 import difflib
 import re
 import unicodedata
@@ -209,13 +208,10 @@ class CheckedTable:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.values.shape
+        return len(self.y), len(self.names)
 
-    def rows(self, positions: np.ndarray) -> "CheckedTable":
-        part = copy.copy(self)
-        part.values, part.y = self.values.T.take(positions, axis=1).T, self.y.take(positions)
-        part.complete = np.ones(len(positions), dtype=bool)
-        return part
+    def columns(self, which: np.ndarray) -> np.ndarray:
+        return self.values[:, which]
 
     def _set_aside_gaps(self) -> None:
         lost: dict[Hashable, int] = {}

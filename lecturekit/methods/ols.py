@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..inputs.design import prepare
+from ..inputs.prepare import prepare
 from ..inputs.table import Response, Table
 from ..numerics.threads import tame_threads
 from ..results import criteria

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..inputs.design import Design, prepare
+from ..inputs.design import Design
+from ..inputs.prepare import prepare
 from ..inputs.table import Response, Table
 from ..numerics.threads import tame_threads
 from ..results.penalized import PenalizedPath

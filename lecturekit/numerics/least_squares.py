@@ -9,19 +9,20 @@ def triangle(columns: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.qr(columns, mode="r"))
 
 
-def triangular_factor(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Upper triangular R such that R'R is the correlation matrix of the centred [Z y]."""
+def triangle_from_correlations(correlations: np.ndarray) -> np.ndarray | None:
+    """Upper triangular R such that R'R is this matrix, unless R would be inaccurate.
+
+    Cross-products are quick, but their errors grow as 1 / (smallest eigenvalue). They will do when
+    that costs at most half of the sixteen digits, and the last column is not nearly fitted.
+    """
+    R, failed = lapack.dpotrf(correlations.T)
+    return R if not failed and lapack.dpocon(R, 1.0)[0] > 1e-8 and R[-1, -1] ** 2 > 1e-5 else None
+
+
+def triangle_from_rows(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The same R for the standardised Z and centred y, slowly and to full accuracy."""
     n, p = Z.shape
-    products = np.empty((p + 1, p + 1))
-    products[:p, :p] = Z.T @ Z
-    products[p, :p] = products[:p, p] = y @ Z
-    products[p, p] = y @ y
-    lengths = np.sqrt(products.diagonal())
-    # Cross-products are quick, but their errors grow as 1 / (smallest eigenvalue).
-    # Use them when that costs at most half of the sixteen digits, and the fit is not near perfect.
-    R, failed = lapack.dpotrf(products / lengths / lengths[:, None])
-    if not failed and lapack.dpocon(R, 1.0)[0] > 1e-8 and R[p, p] ** 2 > 1e-5:
-        return R
+    lengths = np.sqrt(np.append(np.full(p, n), y @ y))
     R = np.empty((0, p + 1))
     rows = max(4 * p, 10_000)  # a batch at a time, so that the data are never copied whole
     for start in range(0, n, rows):

@@ -6,7 +6,7 @@ from pandas.util import hash_pandas_object as fingerprints
 
 from ..inputs.design import Design
 from ..inputs.table import Response, Table
-from ..messages import listed, warn_about_table
+from ..messages import inside_fold, listed, warn
 
 FAR = 6  # standard deviations from the training mean
 SAME = 1e-4  # standard deviations, which is more than round-off
@@ -16,11 +16,13 @@ def point_out_far_rows(
     design: Design, columns: np.ndarray, Z: np.ndarray, deviations: np.ndarray, index: pd.Index
 ) -> None:
     """Warn of rows whose predictors, or predictions, lie far beyond the training rows' values."""
+    if inside_fold.get() or not len(design.y):
+        return
     y_scale = design.y_scale
+    if not any((part > FAR).any() or (part < -FAR).any() for part in (Z, deviations / y_scale)):
+        return
     distances = abs(np.column_stack([Z, deviations / y_scale]))
     suspects = np.flatnonzero((distances > FAR).any(axis=0))
-    if not len(suspects) or not len(design.Z):
-        return
     # A long-tailed column often goes further out than before. A prediction should not.
     reach = [
         3 * abs(design.Z[:, columns[k]]).max()
@@ -31,7 +33,7 @@ def point_out_far_rows(
     far = distances[:, suspects] > np.maximum(FAR, reach)
     if rows := index[far.any(axis=1)].tolist():
         names = [*(design.names[j] for j in columns), f"predicted {design.response.name}"]
-        warn_about_table(
+        warn(
             f"Do not trust the predictions for the rows labelled {listed(rows)}. They lie far "
             f"outside the training rows in {listed([names[k] for k in suspects[far.any(axis=0)]])}."
         )

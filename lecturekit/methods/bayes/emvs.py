@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from ...inputs.design import prepare
+from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import warn
 from ...numerics.threads import tame_threads

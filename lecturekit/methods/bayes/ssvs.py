@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ...inputs.design import prepare
+from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import UnsuitableError, listed, warn
 from ...numerics.threads import tame_threads

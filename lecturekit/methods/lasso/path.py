@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from ...inputs.design import Design, prepare
+from ...inputs.design import Design
+from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import inside_fold
 from ...numerics.threads import tame_threads

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...inputs.design import Design, prepare
+from ...inputs.design import Design
+from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import inside_fold, listed
 from ...numerics.threads import tame_threads

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import cast
 
-from ...inputs.design import prepare
+from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import warn
 from ...numerics.threads import tame_threads

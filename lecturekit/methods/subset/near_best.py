@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...inputs.design import prepare
+from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import UnsuitableError, warn
 from ...numerics.threads import tame_threads

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 from tqdm import tqdm
 
-from ...inputs.design import prepare
+from ...inputs.prepare import prepare
 from ...numerics.least_squares import triangle
 from .start import floating_search
 
