@@ -16,7 +16,7 @@ from scipy.linalg import hadamard
 import lecturekit as lk
 from lecturekit import best_subset, best_subset_path
 from lecturekit.inputs.prepare import prepare
-from lecturekit.methods.subset import branch_and_bound, compiled_loop, nodes
+from lecturekit.methods.subset import branch_and_bound, compiled_loop, nodes, stack
 
 CRITERIA = ["adjr2", "cp", "aic", "bic", 0, 7.5]
 KINDS = ["plain", "correlated", "dependent", "nearly", "powers", "wide", "ties", "sharp"]
@@ -126,7 +126,7 @@ def test_the_bounds_rule_out_nothing_that_a_search_without_them_finds(kind, monk
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "wide"])
 def test_no_guess_makes_the_bound_rule_out_a_size_that_can_be_reached(kind):
-    improve, bound = compiled_loop.improve_guess.py_func, compiled_loop.largest_size.py_func
+    improve, bound = compiled_loop.improve_guess, compiled_loop.largest_size
     rng = np.random.default_rng(13)
     for seed in range(3):
         X, y = problem(kind, seed)
@@ -151,7 +151,7 @@ def test_slightly_wide_data_agree_with_brute_force(rows):
 
 
 def test_a_short_stack_changes_nothing(monkeypatch):
-    monkeypatch.setattr(nodes, "STACK_NUMBERS", 1)
+    monkeypatch.setattr(stack, "STACK_NUMBERS", 1)
     check_path("correlated", seed=2, p=12)
 
 

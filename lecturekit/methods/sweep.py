@@ -40,16 +40,11 @@ class Sweep:
             self.vectors[:-1, :-1] = lapack.dtrtri(R[:-1, :-1])[0] if design.p else 0
             self.vectors[-1, :-1] = 0
             self.sse, self.size = design.sst * R[-1, -1] ** 2, design.p
-        _fill_changes(*self._state)
+        _fill_changes(*self.state)
 
     @property
-    def _state(self) -> tuple:
+    def state(self) -> tuple:
         return self.data, self.vectors, self.inside, self.changes, self.shortest
-
-    @property
-    def longest(self) -> float:
-        """The largest v·v, which grows as the columns inside come close to dependence."""
-        return float(np.vecdot(self.vectors, self.vectors).max())
 
     def copy(self) -> "Sweep":
         twin = copy.copy(self)
@@ -59,11 +54,11 @@ class Sweep:
 
     def best(self, offered: ndarray, adding: bool) -> int:
         """The offered column whose move leaves the lowest SSE, or -1 if none can move."""
-        return _best(self.changes, self.inside, offered, adding)
+        return best_column(self.changes, self.inside, offered, adding)
 
     def joint_change(self, first: int, end: int, adding: bool) -> tuple[float, int]:
         """The change in SSE when this run of columns moves together, and how many of them count."""
-        share, count = _joint_change(*self._state, first, end, adding)
+        share, count = _joint_change(*self.state, first, end, adding)
         return self.sst * share, count
 
     def depended_on(self, outside: list[int]) -> ndarray:
@@ -76,10 +71,8 @@ class Sweep:
     def move(self, j: int) -> None:
         """Drop column j if it is inside. Otherwise add it, unless it depends on those inside."""
         if self.two_way and self.inside[j]:
-            # Nearly dependent columns have long vectors, whose round-off a drop passes to the
-            # columns outside. A residual no longer than that round-off must not count as new.
-            self.shortest = max(self.shortest, (30 * EPSILON) ** 2 * self.longest)
-        share = _move(*self._state, self.two_way, int(j))
+            self.shortest = shortest_after_drop(self.vectors, self.shortest)
+        share = move_column(*self.state, self.two_way, int(j))
         if share >= 0:
             self.sse, self.size = self.sst * share, self.size + (1 if self.inside[j] else -1)
 
@@ -93,7 +86,7 @@ class Sweep:
             steps = min(stretch, most - done)
             columns, shares = np.empty(steps, np.int64), np.empty(steps)
             members = np.empty((steps, len(self.inside)), bool)
-            made = _run(*self._state, self.two_way, offered, adding, columns, shares, members)
+            made = _run(*self.state, self.two_way, offered, adding, columns, shares, members)
             for j, share, inside in zip(
                 columns[:made].tolist(), shares.tolist(), members, strict=False
             ):
@@ -111,6 +104,21 @@ def _change(data: ndarray, vectors: ndarray, i: int, inside: bool, shortest: flo
         slope += vectors[i, k] * (data[p, k] if inside else vectors[p, k])
         square += vectors[i, k] * vectors[i, k]
     return slope * slope / square if square > shortest else 0.0
+
+
+@compiled
+def longest(vectors: ndarray) -> float:
+    """The largest v·v, which grows as the columns inside come close to dependence."""
+    most = 0.0
+    for i in range(len(vectors)):
+        most = max(most, dot(vectors, i, vectors, i))
+    return most
+
+
+@cached
+def shortest_after_drop(vectors: ndarray, shortest: float) -> float:
+    """A drop passes long vectors' round-off to the residuals, where it must not count as new."""
+    return max(shortest, 900 * EPSILON * EPSILON * longest(vectors))
 
 
 @cached
@@ -147,7 +155,7 @@ def _joint_change(
 
 
 @cached
-def _best(changes: ndarray, inside: ndarray, offered: ndarray, adding: bool) -> int:
+def best_column(changes: ndarray, inside: ndarray, offered: ndarray, adding: bool) -> int:
     sign = -1.0 if adding else 1.0
     lowest = 0.0 if adding else np.inf
     for j in range(len(changes)):
@@ -162,7 +170,7 @@ def _best(changes: ndarray, inside: ndarray, offered: ndarray, adding: bool) -> 
 
 
 @cached
-def _move(
+def move_column(
     data: ndarray,
     vectors: ndarray,
     inside: ndarray,
@@ -213,10 +221,13 @@ def _run(
     """Fill the last three arrays with an entry per move, and return how many moves were made."""
     p = len(changes)
     for step in range(len(columns)):
-        j = _best(changes, inside, offered, adding)
+        j = best_column(changes, inside, offered, adding)
         if j < 0 or (adding and dot(vectors, p, vectors, p) <= shortest):  # a perfect fit
             return step
-        columns[step], shares[step] = j, _move(data, vectors, inside, changes, shortest, two_way, j)
+        columns[step], shares[step] = (
+            j,
+            move_column(data, vectors, inside, changes, shortest, two_way, j),
+        )
         for i in range(len(inside)):
             members[step, i] = inside[i]
     return len(columns)

@@ -12,12 +12,12 @@ from ...inputs.design import Design
 from ...numerics import least_squares
 from ...numerics.memory import require_memory, workers
 from ...results import criteria
-from .nodes import Branch, Node, Records, Turn, load_compiled_loop
+from .nodes import Branch, Node, Records
 from .results import SubsetPath
-from .start import floating_search
+from .stack import Stack, Turn, load_compiled_loop
 
 WORK_PER_SECOND = 1e9  # roughly; it only sets how often the compiled loop reports back
-FIRST_TURNS = (2e4, 2e7)  # a dive that gives a criterion something to beat, then a small search
+FIRST_TURNS = (2e4, 8e6)  # a dive that gives a criterion something to beat, then a small search
 PATIENCE = 0.1  # seconds; in a longer search, a runaway is refused without waiting for the proof
 BATCH = 500  # columns in a branch when only one may be added, so that no matrix is large
 
@@ -82,20 +82,19 @@ class BranchAndBound:
 
     def run(self, until: float = np.inf) -> None:
         """Search until no branch is left or time is up. Small searches need no threads."""
+        paused: list[Stack] = []
         if self.open and self._affordable(self.open[0]):
             if self.open[0].seconds_to_prepare(self.records) > PATIENCE:
                 self.refuse_runaway()
-            root = Node(self.open.pop(0), self.records)
-            for budget in FIRST_TURNS:  # each starts afresh, with lower limits
+            paused.append(Stack(Node(self.open.pop(0), self.records)))
+            for budget in FIRST_TURNS:
                 self._tighten()
-                turn = root.explore(self.records, budget)
-                self._merge(turn._replace(left=[]))
-                if not turn.left:
+                self._merge(paused[0].explore(self.records, budget))
+                if not paused[0].depth:
+                    paused.clear()
                     break
-            self.open += turn.left
-            del root
-        if self.open:
-            self._share(min(until, self.time_limit))
+        if paused or self.open:
+            self._share(paused, min(until, self.time_limit))
 
     def _roots(self) -> list[Branch]:
         fixed, f = self.kept.tolist(), len(self.kept)
@@ -106,17 +105,21 @@ class BranchAndBound:
 
     def _start(self) -> None:
         """Good early records prune more, and they are what the user gets if time runs out."""
-        design, lowest, winner = self.design, np.inf, 0
-        models = floating_search(
-            design, self.kept, self.top, hurried=lambda: self.elapsed > self.time_limit / 2
-        )
-        for steps, (sse, members) in enumerate(tqdm(models, "Starting", delay=1, leave=False)):
-            m = self.records.offer(sse, members)
-            if self.elapsed > self.time_limit and steps * self.records.data.size > 1e8:
-                return
-            if self.criterion is not None and 2 * design.p <= design.n:  # else it may fall again
-                lowest, winner = min((lowest, winner), (self.score(design.sst * sse, m), m))
-                if m > 1.5 * winner + 4:
+        from .start import FloatingSearch  # it loads numba
+
+        design, records = self.design, self.records
+        search, until = FloatingSearch(design, self.kept, records), self.top
+        with tqdm(desc="Starting", total=self.top, delay=1, leave=False) as bar:
+            while not search.ended:
+                # With more columns than this, the criterion may fall again.
+                if self.criterion is not None and 2 * design.p <= design.n:
+                    scores = self.score(design.sst * records.sse, np.arange(self.top + 1))
+                    until = min(int(1.5 * scores.argmin()) + 5, self.top)
+                    if search.sweep.size >= until:
+                        return
+                search.advance(until, may_drop=self.elapsed <= self.time_limit / 2)
+                bar.update(search.sweep.size - bar.n)
+                if self.elapsed > self.time_limit and search.sweep.size * records.data.size > 1e8:
                     return
 
     def _tighten(self) -> None:
@@ -139,7 +142,8 @@ class BranchAndBound:
         """Whether there is time to compute a branch's matrices, which cannot be interrupted."""
         return branch.seconds_to_prepare(self.records) < max(self.time_limit - self.elapsed, 0.2)
 
-    def _share(self, until: float) -> None:
+    def _share(self, paused: list[Stack], until: float) -> None:
+        """Keep every thread busy, and one more turn waiting."""
         heapq.heapify(self.open)
         threads = int(min(self.threads or np.inf, workers(self.numbers_each)))
         running: set[Future[Turn]] = set()
@@ -149,35 +153,50 @@ class BranchAndBound:
             while True:
                 if self.elapsed > PATIENCE:
                     self.refuse_runaway()
+                if self._hurried or self.elapsed >= until:
+                    while paused:
+                        self._reopen(paused[-1].give_up(paused.pop().depth))
+                if paused and len(paused) + len(running) + len(self.open) <= threads:
+                    paused += paused.pop().halves()
                 # Turns grow longer, but stay short enough for Ctrl-C and the time limit.
-                budget = WORK_PER_SECOND * min(0.005 + self.elapsed / 2, 0.1)
-                while self.open and len(running) <= threads and self.elapsed < until:
-                    if not self._affordable(self.open[0]):
-                        break
-                    running.add(pool.submit(take_turn, self._next(), self.records.copy(), budget))
+                budget = WORK_PER_SECOND * min(0.001 + self.elapsed / 8, 0.1)
+                while len(running) <= threads and (work := self._next(paused, until)):
+                    running.add(pool.submit(take_turn, work, self.records.copy(), budget))
                 if not running:
                     break
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                for turn in done:
-                    self._merge(turn.result())
+                for turn in map(Future.result, done):
+                    self._merge(turn)
+                    paused += [turn.stack] * bool(turn.stack.depth)
                 bar.total = bar.n + len(done) + len(self.open) + len(running)
                 bar.update(len(done))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             bar.close()
 
-    def _next(self) -> Branch:
-        """The branch with the smallest open size. If a path is short of time, only that size."""
+    @property
+    def _hurried(self) -> bool:
+        """Whether a path is so short of time that it should prove one size after another."""
+        return self.criterion is None and self.elapsed > 0.8 * self.time_limit
+
+    def _next(self, paused: list[Stack], until: float) -> Stack | Branch | None:
+        """A paused stack, or else the branch with the smallest open size."""
+        if paused:
+            return paused.pop()
+        if not self.open or self.elapsed >= until or not self._affordable(self.open[0]):
+            return None
         branch = heapq.heappop(self.open)
-        hurried = self.criterion is None and self.elapsed > 0.8 * self.time_limit
-        if hurried and branch.low < branch.high:
-            heapq.heappush(self.open, branch._replace(low=branch.low + 1))
+        if self._hurried and branch.low < branch.high:
+            self._reopen([branch._replace(low=branch.low + 1)])
             return branch._replace(high=branch.low)
         return branch
 
-    def _merge(self, turn: Turn) -> None:
-        for branch in turn.left:
+    def _reopen(self, branches: list[Branch]) -> None:
+        for branch in branches:
             heapq.heappush(self.open, branch)
+
+    def _merge(self, turn: Turn) -> None:
+        self._reopen(turn.left)
         found = turn.records
         news = (found.sse < self.records.sse) | (found.members > self.records.members).any(axis=1)
         for m in np.flatnonzero(news):
@@ -186,9 +205,10 @@ class BranchAndBound:
             self._tighten()
 
 
-def take_turn(branch: Branch, records: Records, budget: float) -> Turn:
+def take_turn(work: Stack | Branch, records: Records, budget: float) -> Turn:
     """One thread's turn, on its own copy of the records. Other threads run meanwhile."""
-    return Node(branch, records).explore(records, budget)
+    stack = work if isinstance(work, Stack) else Stack(Node(work, records))
+    return stack.explore(records, budget)
 
 
 def _rank(design: Design, most: int) -> int:

@@ -23,6 +23,7 @@ import numpy as np
 from numpy import ndarray
 
 from ...numerics.compiling import cached, compiled
+from ...numerics.lanes import WIDTH, copies, load, store
 from .nodes import NUDGE, Records
 
 WORN = 1e-8  # a diagonal that has shrunk from 1 to this has lost half its digits
@@ -95,8 +96,12 @@ def consider(records: Records, chosen: ndarray, m: int, listed: list) -> bool:
     members = np.zeros(len(records.data) - 1, np.bool_)
     for i in range(m):
         members[chosen[i]] = True
-    sse = fit(records.data, members, m, records.tolerance)
-    offer(records, m, sse, members)
+    sse, known = records.sse[m], records.sse[m] > 1e-4  # a closer fit may need more digits
+    for j in range(len(members)):
+        known &= members[j] == records.members[m, j]
+    if not known:
+        sse = fit(records.data, members, m, records.tolerance)
+        offer(records, m, sse, members)
     if sse <= records.limit[m] and len(listed) < records.room:
         listed.append((sse, members))
     return sse < np.inf
@@ -107,14 +112,19 @@ def any_pair_gains(A: ndarray, u: int, need: float, work: ndarray) -> bool:
     """Whether ``pair_gains`` may hold for any two columns, in a form that vectorises."""
     for k in range(padded(u + 1)):  # a column is no partner until its own row is done
         work[0, k], work[1, k] = A[min(k, u), 0], 1 / TINY
-    found = 0
+    lead = copies(-1.0)
     for i in range(1, u + 1):
         c = A[i, 0]
         diagonal = max(need * A[i, i] - c * c, 0.0)
-        for k in range(padded(i)):
-            found += diagonal * work[1, k] <= (need * A[i, k] - c * work[0, k]) ** 2
+        for k in range(0, i, WIDTH):
+            off = need * load(A, i, k) - c * load(work, 0, k)
+            lead = max(lead, off * off - diagonal * load(work, 1, k))
         work[1, i] = diagonal
-    return found > 0
+    store(work, 0, 0, lead)
+    found = False
+    for k in range(WIDTH):
+        found |= work[0, k] >= 0
+    return found
 
 
 @compiled
@@ -136,8 +146,8 @@ def improve_guess(H: ndarray, u: int, cap: float, guess: ndarray, work: ndarray)
     for i in range(1, u + 1):
         v = max(-work[1, i], min(work[1, i], guess[V, i] + guess[REST, i] * work[0, i]))
         step, guess[V, i] = v - guess[V, i], v
-        for k in range(padded(u + 1)):
-            guess[REST, k] -= step * H[i, k]
+        for k in range((i + 1) & -WIDTH, u + 1, WIDTH):  # only later columns will look
+            store(guess, REST, k, load(guess, REST, k) - step * load(H, i, k))
 
 
 @compiled
@@ -165,17 +175,22 @@ def largest_size(
     The guess holds v, rest each column's crowding (its inner sum over T_ii) and its priority.
     """
     kept, bound = high - f, -H[0, 0]
-    for k in range(u + 1, padded(u + 1)):
-        guess[V, k] = 0.0
+    for i in range(0, u + 1, WIDTH):
+        vs, rests = load(guess, V, i), load(H, 0, i)
+        totals = sums_of_squares = copies(0.0)
+        for k in range(1, u + 1):
+            products = load(H, k, i) * guess[V, k]
+            terms = max(0.0, vs * products)
+            rests, totals = rests - products, totals + terms
+            sums_of_squares = sums_of_squares + terms * terms
+        store(guess, REST, i, rests)
+        store(work, 2, i, totals)
+        store(work, 3, i, sums_of_squares)
     for i in range(1, u + 1):
-        v, rest, total, squares = guess[V, i], H[0, i], 0.0, 0.0
-        for k in range(padded(u + 1)):
-            product = H[i, k] * guess[V, k]
-            term = v * product if v * product > 0 else 0.0
-            rest, total, squares = rest - product, total + term, squares + term * term
+        v, rest, total, squares = guess[V, i], guess[REST, i], work[2, i], work[3, i]
         own = (1 - NUDGE) * v * v * H[i, i]  # less than was added, whatever the round-off
         others = min(total - own, math.sqrt((kept - 1) * max(squares - own * own, 0.0)))
-        guess[REST, i], guess[CROWDING, i] = rest, min(others / (own + TINY), 20.0)
+        guess[CROWDING, i] = min(others / (own + TINY), 20.0)
         work[1, i] = 2 * v * rest + own + others
         bound += v * (H[0, i] + rest) - NUDGE * (own + abs(v * H[0, i]))
     for k in range(kept):
@@ -218,11 +233,12 @@ def split(M: ndarray, eliminated: ndarray, u: int, j: int, work: ndarray, whole:
     for i in range(u):  # the last column takes j's place
         M[i, j] = M[j, i] = M[u, i]
     M[j, j], work[0, u], worn = corner, 0.0, False
-    for i in range(u):
-        ratio = work[0, i] / pivot
-        for k in range(padded(u if whole else i + 1)):
-            eliminated[i, k] = M[i, k] - ratio * work[0, k]
-        worn |= i > 0 and eliminated[i, i] < WORN
+    for k in range(0, u, WIDTH):
+        ratios = load(work, 0, k) * (1 / pivot)
+        for i in range(0 if whole else k, u):
+            store(eliminated, i, k, load(M, i, k) - work[0, i] * ratios)
+    for i in range(1, u if whole else 0):
+        worn |= eliminated[i, i] < WORN
     return worn
 
 
@@ -276,19 +292,21 @@ def explore(
     spans: ndarray,
     As: ndarray,
     Hs: ndarray,
+    slot: ndarray,
     guesses: ndarray,
     slacks: ndarray,
+    depth: int,
     budget: int,
-) -> tuple[int, list]:
-    """Search below level 0 of a stack. Return the number of nodes left, and the models listed.
+) -> tuple[int, int, list]:
+    """Search a stack. Return its depth, how many levels are stuck, and the models listed.
 
     The node at level d has ``chosen[:fixed + d]`` fixed and ``free[d, 1:u + 1]`` free, and
-    ``spans[d]`` holds u and the lowest and highest sizes still open. The search stops early
-    when its budget of work is spent, the stack is full, or a matrix needs computing afresh.
+    ``spans[d]`` holds u and the lowest and highest sizes still open. Its H is in ``slot[d]``;
+    swapping slots saves copying. The search pauses when its budget of work is spent. It also stops
+    when the top levels are stuck, because the stack is full or a matrix needs computing afresh.
     """
     limit, work = records.limit, guesses[-1]
-    slot = np.arange(len(Hs))  # where each level's H is; swapping slots saves copying
-    level, unit, bounded = 0, As[0, 0, 0], Hs.shape[1] > 1
+    level, unit, bounded = depth - 1, As[0, 0, 0], Hs.shape[1] > 1
     listed = [(0.0, records.members[0]) for _ in range(0)]  # empty, but numba needs its type
     while level >= 0:
         A, H, guess, f = As[level], Hs[slot[level]], guesses[level], fixed + level
@@ -320,13 +338,13 @@ def explore(
             level -= 1
             continue
         if level + 1 == len(As):
-            break
+            return level + 1, 1, listed
 
         j = branching_column(A, H, u, guess)
         chosen[f] = free[level, j]
         dependent = A[j, j] <= 0
         if dependent and consider(records, chosen, f + 1, listed):
-            break  # only nearly dependent on the fixed columns, and A has lost its digits
+            return level + 1, 1, listed  # only nearly dependent, and A has lost its digits
 
         # The next level fixes column j, and this one carries on without it.
         free[level, j] = free[level, u]
@@ -351,6 +369,8 @@ def explore(
             level += 1
         # Worn matrices only rule out less, which is not worth stopping for in a small branch.
         worn = worn or As[level, 0, 0] < WORN * unit
-        if budget < 0 or (worn and u > 12 and high > f + 4):
+        if worn and u > 12 and high > f + 4:
+            return level + 1, 2, listed
+        if budget < 0:
             break
-    return level + 1, listed
+    return level + 1, 0, listed

@@ -15,8 +15,8 @@ from ...numerics.threads import tame_threads
 from ...results import criteria
 from ...results.model import Model
 from .branch_and_bound import BranchAndBound
-from .nodes import Turn
 from .results import REMEDY, UNPROVED
+from .stack import Turn
 
 MOST_MODELS = 100_000
 HEAD_START = 1  # seconds to look for the winner alone, so that the margin starts from it

@@ -1,19 +1,14 @@
 """Prepare one branch of the exact search for the compiled loop, accurately, from the data."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
-from tqdm import tqdm
 
-from ...inputs.prepare import prepare
 from ...numerics.least_squares import triangle
-from .start import floating_search
 
 NUDGE = 1e-12  # more than elimination's round-off in a matrix with 1 on its diagonal
 RIDGE = 1e-13  # makes dependent columns invertible, and moves an SSE no more than round-off does
-STACK_NUMBERS = 10**7  # the compiled loop's stack is cut short rather than outgrow this
 
 
 class Records(NamedTuple):
@@ -67,14 +62,6 @@ class Branch(NamedTuple):
         return work * (4e-10 if self.bounded(records) else 5e-11)
 
 
-class Turn(NamedTuple):
-    """What a spell of searching leaves: open branches, records, and any models listed."""
-
-    left: list[Branch]
-    records: Records
-    listed: list[tuple[float, np.ndarray]]
-
-
 def products(rows: np.ndarray, nudge: float) -> np.ndarray:
     """The rows' cross-products with the diagonal nudged, padded as the compiled loop expects."""
     padded = np.vstack([rows, np.zeros((-len(rows) % 8, rows.shape[1]))])
@@ -116,49 +103,3 @@ class Node:
             # Nearly dependent columns hide each other's costs, so they are settled first.
             self.priority = 2 * self.A[0, 0] * (norms * lengths[1:] > 1e6)
             self.slack = max(self.slack, 1 + 1e-15 * norms.max())
-
-    def explore(self, records: Records, budget: float) -> Turn:
-        """Search for a while, improving ``records``."""
-        from . import compiled_loop
-
-        (low, high, fixed, _), width = self.branch, len(self.free)
-        f = len(fixed)
-        levels = max(2, min(high - f, STACK_NUMBERS // width**2))
-        As, Hs = np.empty((levels, *self.A.shape)), np.empty((levels + 1, *self.H.shape))
-        guesses = np.zeros((levels + 1, 4, self.A.shape[1]))  # the extra levels are scratch
-        guesses[0, compiled_loop.REST] = self.H[0]
-        guesses[0, compiled_loop.PRIORITY, 1:width] = self.priority
-        free, spans = np.empty((levels, width), np.int64), np.empty((levels, 3), np.int64)
-        As[0], Hs[0], free[0], spans[0] = self.A, self.H, self.free, (width - 1, low, high)
-        slacks = np.array([self.slack] * levels + [self.slack_of_A])
-        chosen = np.array(fixed + [0] * width, np.int64)
-        left, listed = compiled_loop.explore(
-            records, chosen, f, free, spans, As, Hs, guesses, slacks, int(budget)
-        )
-        branches = [
-            Branch(low, high, chosen[: f + level].tolist(), free[level, 1 : u + 1].tolist())
-            for level, (u, low, high) in enumerate(spans[:left].tolist())
-        ]
-        return Turn(branches, records, listed)
-
-
-@cache
-def load_compiled_loop() -> None:
-    """Run the compiled code once on toy problems, with a notice if that means compiling it."""
-    from numba.core import event
-
-    class Notice(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            bar.update()
-
-        on_end = on_start
-
-    message = "Compiling the exact search, on first use only: {elapsed}"
-    with (
-        tqdm(bar_format=message, delay=1, leave=False, miniters=1) as bar,
-        event.install_listener("numba:compile", Notice()),
-    ):
-        records = Records.none_yet(np.eye(2), 0.1, top=1)
-        records.offer(1.0, records.members[0])
-        Node(Branch(1, 1, [], [0]), records).explore(records, budget=1)
-        list(floating_search(prepare([0, 1, 2], [0, 2, 1]), np.empty(0, int), 1, hurried=bool))
