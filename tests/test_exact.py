@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba import njit
 from pytest import approx
 from scipy.linalg import hadamard
 
@@ -126,7 +127,7 @@ def test_the_bounds_rule_out_nothing_that_a_search_without_them_finds(kind, monk
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "wide"])
 def test_no_guess_makes_the_bound_rule_out_a_size_that_can_be_reached(kind):
-    improve, bound = compiled_loop.improve_guess, compiled_loop.largest_size
+    improve, bound = njit(compiled_loop.improve_guess), njit(compiled_loop.largest_size)
     rng = np.random.default_rng(13)
     for seed in range(3):
         X, y = problem(kind, seed)

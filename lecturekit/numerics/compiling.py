@@ -2,17 +2,26 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
 from numpy import ndarray
 
 # Sums may be reordered, so that the processor does several terms at once.
-compiled = njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+# For a function that only compiled code calls. With no way in from Python, it compiles sooner.
+compiled = register_jitable(**OPTIONS)
 
 
 def cached(function: Callable) -> Callable:
     """Compile a function that Python calls, and keep the machine code for later processes."""
-    result = compiled(function)
+    result = njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # with no folder to write to, each process compiles for itself
         result.enable_caching()
     return result

@@ -12,9 +12,10 @@ from ...inputs.design import Design
 from ...numerics import least_squares
 from ...numerics.memory import require_memory, workers
 from ...results import criteria
+from .loading import load_search, load_start
 from .nodes import Branch, Node, Records
 from .results import SubsetPath
-from .stack import Stack, Turn, load_compiled_loop
+from .stack import Stack, Turn
 
 WORK_PER_SECOND = 1e9  # roughly; it only sets how often the compiled loop reports back
 FIRST_TURNS = (2e4, 8e6)  # a dive that gives a criterion something to beat, then a small search
@@ -49,15 +50,18 @@ class BranchAndBound:
         require_memory(numbers, f"An exact search over {p:,} columns")
         if criterion is not None:
             self.score = criteria.scorer(criterion, design)
-        load_compiled_loop()
+        # On few columns the whole search is quicker, but telling a runaway needs every size.
+        starting = p > 38 or (criterion is not None and (p > 30 or 2 * p > design.n))
+        load_search()
+        if starting:
+            load_start()
         self.began = time.monotonic()
         self.top = max(_rank(design, most), f)
         self.records = Records.none_yet(design.factor, design.tolerance, self.top)
         sse = least_squares.fit(design.block(self.kept))[1] if f else 1.0
         self.records.offer(sse, np.bincount(self.kept, minlength=p) > 0)
         self.open = self._roots()
-        # On few columns the whole search is quicker, but telling a runaway needs every size.
-        if p > 38 or (criterion is not None and (p > 30 or 2 * p > design.n)):
+        if starting:
             self._start()
 
     @property

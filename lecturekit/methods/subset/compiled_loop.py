@@ -143,10 +143,12 @@ def improve_guess(H: ndarray, u: int, cap: float, guess: ndarray, work: ndarray)
         rest, h = abs(guess[REST, i]), work[0, i]
         root = math.sqrt(rest * rest + (1 + guess[CROWDING, i]) * h * cap)
         work[0, i], work[1, i] = 1 / h, cap / (rest + root + TINY)  # the v_i that is charged cap
+    rest = guess[REST, 1]
     for i in range(1, u + 1):
-        v = max(-work[1, i], min(work[1, i], guess[V, i] + guess[REST, i] * work[0, i]))
-        step, guess[V, i] = v - guess[V, i], v
-        for k in range((i + 1) & -WIDTH, u + 1, WIDTH):  # only later columns will look
+        v = max(-work[1, i], min(work[1, i], guess[V, i] + rest * work[0, i]))
+        step, guess[V, i], after = v - guess[V, i], v, min(i + 1, u)
+        rest = guess[REST, after] - step * H[i, after]  # so that the next need not wait for the row
+        for k in range(after & -WIDTH, u + 1, WIDTH):  # only later columns will look
             store(guess, REST, k, load(guess, REST, k) - step * load(H, i, k))
 
 

@@ -2,13 +2,10 @@
 
 import copy
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
-from ...inputs.prepare import prepare
 from .nodes import Branch, Node, Records
 
 STACK_NUMBERS = 10**7  # a stack is cut short rather than outgrow this
@@ -81,27 +78,3 @@ def _aligned(*shape: int) -> np.ndarray:
     """An empty array in which no group of 8 numbers straddles two cache lines."""
     room = np.empty(math.prod(shape) + 8)
     return room[-room.ctypes.data % 64 // 8 :][: len(room) - 8].reshape(shape)
-
-
-@cache
-def load_compiled_loop() -> None:
-    """Run the compiled code once on toy problems, with a notice if that means compiling it."""
-    from numba.core import event
-
-    from .start import FloatingSearch
-
-    class Notice(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            bar.update()
-
-        on_end = on_start
-
-    message = "Compiling the exact search, on first use only: {elapsed}"
-    with (
-        tqdm(bar_format=message, delay=1, leave=False, miniters=1) as bar,
-        event.install_listener("numba:compile", Notice()),
-    ):
-        records = Records.none_yet(np.eye(2), 0.1, top=1)
-        records.offer(1.0, records.members[0])
-        Stack(Node(Branch(1, 1, [], [0]), records)).explore(records, budget=1)
-        FloatingSearch(prepare([0, 1, 2], [0, 2, 1]), np.empty(0, int), records).advance(1, True)
