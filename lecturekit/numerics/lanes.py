@@ -18,6 +18,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 WIDTH = 8
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 FUSED = ("contract",)  # a multiplication and an addition may be one instruction
+instruction: Callable[[Callable], Callable] = intrinsic  # its callers leave out the first argument
 
 
 class Lanes(types.Type):
@@ -35,7 +36,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(first, VECTOR.as_pointer())
 
 
-@intrinsic
+@instruction
 def load(_: Any, M: Any, i: Any, k: Any) -> tuple:
     """M[i, k : k + WIDTH], for a matrix stored by rows."""
 
@@ -45,7 +46,7 @@ def load(_: Any, M: Any, i: Any, k: Any) -> tuple:
     return lanes(M, types.intp, types.intp), build
 
 
-@intrinsic
+@instruction
 def store(_: Any, M: Any, i: Any, k: Any, value: Any) -> tuple:
     """Set M[i, k : k + WIDTH]."""
 
@@ -56,7 +57,7 @@ def store(_: Any, M: Any, i: Any, k: Any, value: Any) -> tuple:
     return types.void(M, types.intp, types.intp, value), build
 
 
-@intrinsic
+@instruction
 def copies(_: Any, number: Any) -> tuple:
     """Lanes that all hold this number."""
     return lanes(types.float64), lambda _, builder, __, values: _spread(builder, values[0])

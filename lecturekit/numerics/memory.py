@@ -8,7 +8,6 @@ import psutil
 from ..messages import UnsuitableError
 
 GIGABYTE = 1e9
-SMALL = 0.1 * GIGABYTE  # less is not worth asking about
 CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -30,7 +29,7 @@ def free_memory() -> float:
 def require_memory(numbers: float, job: str) -> None:
     """Raise ``UnsuitableError`` unless this many floating-point numbers fit."""
     needed = 8 * numbers
-    if needed > SMALL and needed > (free := free_memory()):
+    if needed > 0.1 * GIGABYTE and needed > (free := free_memory()):  # less is not worth asking
         raise UnsuitableError(
             f"{job} needs about {needed / GIGABYTE:,.1f} GB of memory, and the limit here is the "
             f"{free / GIGABYTE:,.1f} GB that is free. Use fewer rows, columns or categories."
@@ -41,5 +40,4 @@ def workers(numbers_each: float) -> int:
     """One per core, or as many as fit when each holds this many floating-point numbers."""
     from joblib import cpu_count
 
-    cores, each = cpu_count(), 8 * numbers_each
-    return cores if cores * each <= SMALL else int(max(min(cores, free_memory() // each), 1))
+    return int(max(min(cpu_count(), free_memory() // (8 * numbers_each + 1)), 1))

@@ -1,4 +1,4 @@
-"""Load the compiled parts of the exact search before its clock starts, compiling them if need be."""
+"""Load the exact search's compiled parts before its clock starts, compiling them if need be."""
 
 import gc
 from collections.abc import Iterator
