@@ -14,7 +14,8 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_va
 from sklearn.pipeline import make_pipeline
 
 import lecturekit as lk
-from lecturekit.evaluation import folds, held_out
+from lecturekit.evaluation import held_out
+from lecturekit.numerics import threads
 
 
 def sample(n=90, p=6, seed=0):
@@ -210,7 +211,7 @@ def test_warnings_about_a_method_are_not_muted_in_folds():
 def test_threads_and_restarted_folds_change_no_result(monkeypatch):
     X, y = lk.Truth(p=400, signals=20, snr=4).sample(120)
     plain = lk.tune(lk.lasso_path, X, y, folds=4).table
-    monkeypatch.setattr(folds, "WORTH_THREADS", 0)
+    monkeypatch.setattr(threads, "WORTH_THREADS", 0)
     monkeypatch.setattr(held_out, "ROOM", 0)
     pd.testing.assert_frame_equal(lk.tune(lk.lasso_path, X, y, folds=4).table, plain)
 

@@ -1,7 +1,7 @@
 """Hand a method each fold's training rows, and nothing else."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cached_property, partial
 from inspect import isfunction
@@ -14,7 +14,7 @@ import pandas as pd
 from ..inputs.subtraction import Rows
 from ..inputs.table import CheckedTable, Response, Table, as_frame, read_groups, read_response
 from ..messages import inside_fold, warn_about_table
-from ..numerics.memory import workers
+from ..numerics.threads import in_threads
 from ..results.model import Model
 from ..results.path import Path
 from ..results.safeguards import refuse_transformed
@@ -23,7 +23,6 @@ from .splits import Pair, folds_of_groups, inner_folds, k_folds
 Folds = Any  # a number, a scikit-learn splitter, or pairs of positions
 Result = TypeVar("Result")
 PACKAGE = __file__[: __file__.rindex("evaluation")]
-WORTH_THREADS = 300_000  # numbers in X
 
 # While a method runs in a fold: the folds around it, and the positions of its rows.
 _around: ContextVar[tuple["FoldedTable", np.ndarray] | None] = ContextVar("around", default=None)
@@ -148,18 +147,13 @@ class FoldedTable:
         self, work: Callable[[int], Result], method: Any, label: str, times: int = 0
     ) -> Iterator[Result]:
         """``work(k)`` for every fold k. The outermost loop has the progress bar and the threads."""
-        numbers = range(times or len(self.folds))
+        times = times or len(self.folds)
         if inside_fold.get():
-            yield from map(work, numbers)
-            return
+            return map(work, range(times))
         from tqdm import tqdm
 
         context = copy_context()
         context.run(inside_fold.set, True)
-        size = np.prod(self.checked.shape) if is_ours(method) else 0
-        threads = workers(30.0 * size) if size > WORTH_THREADS else 1
-        with ThreadPoolExecutor(threads) as pool:
-            runs = (pool.map if threads > 1 else map)(
-                lambda k: context.copy().run(work, k), numbers
-            )
-            yield from tqdm(runs, label, len(numbers), unit="fold", delay=1, leave=False)
+        size = math.prod(self.checked.shape) if is_ours(method) else 0
+        runs = in_threads(lambda k: context.copy().run(work, k), times, size, copies=30)
+        return iter(tqdm(runs, label, times, unit="fold", delay=1, leave=False))

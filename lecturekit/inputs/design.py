@@ -1,7 +1,6 @@
 """Standardise a table's predictors into the numeric design that every method searches."""
 
 import copy
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from ..messages import UnsuitableError, listed, warn_about_table
 from ..numerics import least_squares
 from ..numerics.memory import require_memory
+from ..numerics.threads import lazy
 from .coding import Coding, indicate
 from .table import CheckedTable, Response, Table, find_gaps, read_response
 
@@ -115,17 +115,12 @@ class Design(Coding):
         """An SSE this small is round-off: the fit is perfect."""
         return self.sst * self.tolerance**2
 
-    @cached_property
+    @lazy
     def correlations(self) -> np.ndarray:
         """The correlation matrix of [Z y]."""
-        p, products = self.p, np.empty((self.p + 1, self.p + 1))
-        products[:p, :p] = self.Z.T @ self.Z
-        products[p, :p] = products[:p, p] = self.y @ self.Z / self.y_scale
-        products[p, p] = self.n
-        products /= self.n
-        return products
+        return least_squares.cross_products(self.Z, self.y / self.y_scale) / self.n
 
-    @cached_property
+    @lazy
     def factor(self) -> np.ndarray:
         """[Z y] with columns of length 1, squeezed into at most p + 1 rows.
 
@@ -150,12 +145,12 @@ class Design(Coding):
             return rows.T
         return self.factor[:, np.append(columns, self.p)]
 
-    @cached_property
+    @lazy
     def independent(self) -> np.ndarray:
         """The columns that do not depend on earlier ones. Their number is the rank."""
         return least_squares.independent_columns(self.factor[:, :-1], self.tolerance)
 
-    @cached_property
+    @lazy
     def noise_share(self) -> float:
         """The full model's estimate of σ², as a share of SST."""
         full = self.independent

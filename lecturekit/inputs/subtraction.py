@@ -4,11 +4,12 @@ Means and cross-products are sums over rows. So ten folds need little more work 
 where starting each from its own rows would need nine times as much.
 """
 
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from ..numerics.least_squares import cross_products
+from ..numerics.threads import lazy
 from .coding import Coding
 from .design import Design
 from .table import CheckedTable
@@ -38,11 +39,13 @@ class Rows(CheckedTable):
     def take(self, positions: np.ndarray) -> "Rows":
         return Rows(self.whole, self.source, self.positions[positions])
 
-    @cached_property
+    @lazy
     def values(self) -> np.ndarray:  # type: ignore[override]
-        return self.whole.values.T.take(self.positions, axis=1).T
+        return _take(self.whole.values, self.positions)
 
     def columns(self, which: np.ndarray) -> np.ndarray:
+        if 3 * len(which) > len(self.names):  # copying whole rows is then quicker
+            return self.values[:, which]
         return self.whole.values.T[which[:, None], self.positions].T
 
 
@@ -62,9 +65,9 @@ class FoldDesign(Design):
         Coding.__init__(design, rows, alphabetical)
         columns = np.append(design._place_in(whole), whole.p)
 
-        gone = np.vstack([whole.Z.T.take(left_out, axis=1), whole.y[left_out] / whole.y_scale])
-        shift = -gone.sum(axis=1) / n  # over all rows, each column adds up to 0
-        products = whole.n * whole.correlations - gone @ gone.T - n * np.outer(shift, shift)
+        Z, y = _take(whole.Z, left_out), whole.y[left_out] / whole.y_scale
+        shift = -np.append(np.ones(len(y)) @ Z, y.sum()) / n  # over all rows, the sums are 0
+        products = whole.n * whole.correlations - cross_products(Z, y) - n * np.outer(shift, shift)
         products, shift = products[columns][:, columns], shift[columns]
         if products.diagonal().min() < LEAST_SHARE * whole.n:
             return None
@@ -88,10 +91,15 @@ class FoldDesign(Design):
         self.source, self.level = self.source[found >= 0], self.level[found >= 0]
         return found[found >= 0]
 
-    @cached_property
+    @lazy
     def Z(self) -> np.ndarray:  # type: ignore[override]
         whole, positions, columns, shift, spread = self._origin
-        Z = whole.Z.T[columns].take(positions, axis=1).T
+        Z = _take(whole.Z, positions)[:, columns]
         Z -= shift
         Z /= spread
         return Z
+
+
+def _take(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """matrix[rows], which is slow if the matrix is stored by columns, as a DataFrame's is."""
+    return matrix.T.take(rows, axis=1).T if matrix.flags.f_contiguous else matrix[rows]

@@ -1,12 +1,23 @@
 """The linear algebra of least squares: one factorisation and one fit."""
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import bandwidth, lapack, solve_triangular
 
 
 def triangle(columns: np.ndarray) -> np.ndarray:
     """The R of a QR factorisation: these columns, rotated until they are upper triangular."""
+    if not bandwidth(columns)[0]:  # they already are, as for a model of a design's first columns
+        return columns[: columns.shape[1]]
     return np.asarray(np.linalg.qr(columns, mode="r"))
+
+
+def cross_products(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """[Z y]'[Z y], without copying Z to put y beside it."""
+    p = Z.shape[1]
+    products = np.empty((p + 1, p + 1))
+    products[:p, :p], products[p, p] = Z.T @ Z, y @ y
+    products[p, :p] = products[:p, p] = y @ Z
+    return products
 
 
 def triangle_from_correlations(correlations: np.ndarray) -> np.ndarray | None:
@@ -62,9 +73,7 @@ def independent_columns(columns: np.ndarray, tolerance: float) -> np.ndarray:
     """
     rows, p = columns.shape
     if rows >= p > 0:  # usually none does, as the mixes in the triangle's inverse show at once
-        mixes, singular = lapack.dtrtri(
-            triangle(columns) if np.tril(columns, -1).any() else columns[:p]
-        )
+        mixes, singular = lapack.dtrtri(triangle(columns))
         if not singular and abs(mixes).max() * tolerance * p**0.5 < 1:
             return np.arange(p)
     most = min(rows, p)

@@ -1,17 +1,37 @@
-"""Keep the linear-algebra libraries' threads from getting in one another's way."""
+"""Share work among threads, and keep the linear-algebra libraries' own out of their way."""
 
 import math
-from collections.abc import Callable
-from functools import cache, wraps
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache, cached_property, wraps
 from typing import Any, TypeVar, cast
 
 import scipy.linalg  # noqa: F401 (loads SciPy's BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
 
+from ..messages import inside_fold
+from .memory import workers
+
 Method = TypeVar("Method", bound=Callable)
+Result = TypeVar("Result")
 # Multiplications in X'X or XX'. Below this, threads save little on an idle machine, and on a
 # busy one they wait for each other at every call, which has cost a factor of forty.
 LARGE = 2e10
+WORTH_THREADS = 300_000  # numbers in X. With fewer, threads would mostly wait for Python's lock.
+# Whether BLAS is held to one thread already. The setting is shared by the whole process, so
+# threads that each set and restored it would undo one another.
+_single = ContextVar("single", default=False)
+
+
+class lazy(cached_property[Result]):
+    """A ``cached_property`` that threads need not queue for, as they must in Python 3.11."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 @cache
@@ -28,13 +48,45 @@ def _pools(large: bool) -> ThreadpoolController:
     return pools.select(filepath=paths)
 
 
+@contextmanager
+def _limit(large: bool) -> Iterator[None]:
+    with _pools(large).limit(limits=1):
+        token = _single.set(not large)
+        try:
+            yield
+        finally:
+            _single.reset(token)
+
+
 def tame_threads(method: Method) -> Method:
     """Limit BLAS threads while ``method(X, ...)`` runs, and restore them afterwards."""
 
     @wraps(method)
     def limited(X: Any, *args: Any, **options: Any) -> Any:
+        if _single.get():
+            return method(X, *args, **options)
         shape = getattr(X, "shape", None) or (0,)
-        with _pools(math.prod(shape) * min(shape) >= LARGE).limit(limits=1):
+        with _limit(math.prod(shape) * min(shape) >= LARGE):
             return method(X, *args, **options)
 
     return cast(Method, limited)
+
+
+def in_threads(
+    work: Callable[[int], Result], times: int, size: int, copies: float
+) -> Iterator[Result]:
+    """``work(0)``, ``work(1)``, ..., on every core if each works through a large enough table.
+
+    Each may hold so many ``copies`` of the table's ``size`` numbers. Folds have the cores already.
+    """
+    alone = size <= WORTH_THREADS or times < 2 or inside_fold.get()
+    if alone or (threads := workers(copies * size)) == 1:
+        yield from map(work, range(times))
+        return
+    context, pool = copy_context(), ThreadPoolExecutor(threads)
+    context.run(_single.set, True)
+    with _pools(large=False).limit(limits=1):
+        try:
+            yield from pool.map(lambda k: context.copy().run(work, k), range(times))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a thread

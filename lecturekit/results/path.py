@@ -1,7 +1,6 @@
 """A sequence of models from one search, and the ways to choose among them."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from ..inputs.design import Design
 from ..messages import UnsuitableError, listed
 from ..numerics import least_squares
+from ..numerics.threads import lazy
 from . import criteria
 from .model import Model
 
@@ -50,12 +50,12 @@ class Path(Sequence):
     def follow(self, size: float = np.inf) -> None:
         """Find the models as far as the first with more than ``size`` predictors."""
 
-    @cached_property
+    @lazy
     def sizes(self) -> np.ndarray:
         self.follow()
         return np.array(self._sizes)
 
-    @cached_property
+    @lazy
     def sses(self) -> np.ndarray:
         self.follow()
         return np.array(self._sses)
@@ -104,17 +104,18 @@ class Path(Sequence):
             value = self.sizes[self.sizes <= value].max(initial=self.sizes.min())
         return getattr(self, f"of_{by}")(value)
 
+    def models_at(self, by: str, values: np.ndarray) -> Iterator[Model]:
+        return (self.at(by, value) for value in values)
+
     def betas(self, by: str, values: np.ndarray, refit: bool) -> tuple[np.ndarray, np.ndarray]:
         """The columns used, and their β at each value up to the first that has no model."""
         models: list[Model] = []
-        for value in values:
-            try:
-                model = self.at(by, value)
-            except criteria.NoMinimumError:
-                if not models:
-                    raise
-                break
-            models.append(model.refit() if refit and model.shrunk else model)
+        try:
+            for model in self.models_at(by, values):
+                models.append(model.refit() if refit and model.shrunk else model)
+        except criteria.NoMinimumError:
+            if not models:
+                raise
         order = pd.unique(np.concatenate([model.columns for model in models]))
         used, sizes = np.sort(order), [model.size for model in models]
         places = [np.searchsorted(used, model.columns) for model in models]
@@ -125,7 +126,8 @@ class Path(Sequence):
             return used, fits[entry][:, sizes] * self.design.y_scale
         betas = np.zeros((len(used), len(models)))
         for k, model in enumerate(models):
-            betas[places[k], k] = model.beta
+            repeat = k and not model.shrunk and np.array_equal(places[k], places[k - 1])
+            betas[places[k], k] = betas[places[k], k - 1] if repeat else model.beta
         return used, betas
 
     def grid(self, by: str, size: float = np.inf) -> np.ndarray:

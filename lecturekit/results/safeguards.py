@@ -75,6 +75,6 @@ def refuse_transformed(design: Design, columns: np.ndarray, X: Table, y: Respons
         raise ValueError(message) from mismatch
     weights = np.cos(np.arange(len(columns)))  # any uneven mix will do as a row's signature
     given = np.sort(np.append(Z @ weights + deviations / design.y_scale, np.inf))
-    fitted = design.Z[:, columns] @ weights + design.y / design.y_scale
+    fitted = np.sort(design.Z[:, columns] @ weights + design.y / design.y_scale)
     if (given[np.searchsorted(given, fitted - SAME)] > fitted + SAME).any():
         raise ValueError(message)

@@ -1,13 +1,13 @@
 """X'X, XX' and X'y, through which the data enter the posterior, each computed when first needed."""
 
 from copy import copy
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 from ...inputs.design import Design
 from ...numerics.memory import require_memory
+from ...numerics.threads import lazy
 
 
 class CrossProducts:
@@ -32,27 +32,32 @@ class CrossProducts:
             )
         self.y = design.y / self.y_unit
         self.xy, self.yy = self.y @ self.X, float(self.y @ self.y)
+        self._original: CrossProducts | None = None  # a copy leaves large products to that
         self._rows: dict[int, np.ndarray] = {}
         self._weights, self._sum = np.zeros(self.p), np.zeros(())
 
-    @cached_property
+    @lazy
     def gram(self) -> np.ndarray:
         """X'X, which is too large to ask for when p ≫ n."""
+        if self._original is not None:
+            return self._original.gram
         require_memory(3.0 * self.p**2, f"X'X for {self.p:,} columns")
         return self.X.T @ self.X
 
-    @cached_property
+    @lazy
     def outer(self) -> np.ndarray:
         """XX', which is too large to ask for when n ≫ p."""
+        if self._original is not None:
+            return self._original.outer
         require_memory(3.0 * self.n**2, f"XX' for {self.n:,} rows")
         return self.X @ self.X.T
 
-    @cached_property
+    @lazy
     def squares(self) -> np.ndarray:
         """The diagonal of X'X."""
         return np.diag(self.gram) if self.tall else np.einsum("ij,ij->j", self.X, self.X)
 
-    @cached_property
+    @lazy
     def twins(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Columns, the one most correlated with each, and that correlation.
 
@@ -70,14 +75,22 @@ class CrossProducts:
             rho[batch] = products[rows, second[batch]] / length[some]
         return first, second, rho
 
+    def forgetful(self) -> "CrossProducts":
+        """A copy without the latest rows and sums, so that threads need not share them."""
+        new = copy(self)
+        new._original, new._rows = self, {}
+        new._weights, new._sum = np.zeros(self.p), np.zeros(())
+        return new
+
     def less_spike(self, v0: float) -> "CrossProducts":
         """Data on which a point spike and a slab of v1 − v0 give the same posterior for γ.
 
         K = K₀ + (v1 − v0) X_γX_γ' with K₀ = I + v0 XX', so multiply X and y by K₀^(−½).
         """
-        new = copy(self)
-        new._rows = {}
-        vars(new).pop("squares", None)
+        new = self.forgetful()
+        new._original = None
+        for stale in ("squares", "gram", "outer"):
+            vars(new).pop(stale, None)
         if self.tall:  # Only cross-products are needed, and X'K₀⁻¹ = (I + v0 X'X)⁻¹X'.
             factor = cholesky(v0 * self.gram, 1.0)
             new.gram, new.xy = solve(factor, self.gram), solve(factor, self.xy)
@@ -115,6 +128,14 @@ class CrossProducts:
             total += part @ part.T
         return total
 
+    def weighted_outer_times(self, weights: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+        """Σ w_j x_j x_j'α over all columns, in batches that stay in the processor's cache."""
+        total, batch = np.zeros(self.n), 1 + 50_000 // self.n
+        for first in range(0, self.p, batch):
+            part = self.X[:, first : first + batch]
+            total += part @ (weights[first : first + batch] * (alpha @ part))
+        return total
+
     def drifting_outer(self, weights: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, ...]:
         """Σ w_j x_j x_j' over all columns, and the w that it used: within `slack` of those asked.
 
@@ -132,11 +153,11 @@ class CrossProducts:
 
 
 def cholesky(matrix: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
-    """The lower triangular L with LL' = matrix + diag(ridge)."""
+    """In its lower triangle, the L with LL' = matrix + diag(ridge)."""
     # EM factorises thousands of small matrices, on which SciPy's checks outlast the arithmetic.
     matrix = matrix.copy()
-    matrix.flat[:: len(matrix) + 1] += ridge
-    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    matrix.ravel()[:: len(matrix) + 1] += ridge
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
     if failed:
         raise ValueError(
             "At this scale the columns cannot be told apart within rounding error. "

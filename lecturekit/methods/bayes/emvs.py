@@ -1,6 +1,7 @@
 """EMVS (Ročková and George, 2014): run EM over a grid of spike variances and rank the models."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,9 @@ from scipy.special import expit
 from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import warn
-from ...numerics.threads import tame_threads
+from ...numerics.threads import in_threads, tame_threads
 from .defaults import default_v0, slabs_for
 from .em import Mode, Settings, Start, run_em
-from .neighbours import Neighbours
 from .posterior import Posterior
 from .priors import require_positive, rows_for
 from .results import EMVSModel, EMVSPath
@@ -175,14 +175,19 @@ def _modes(
     """EM's model for each v0."""
     from tqdm import tqdm
 
-    found = {}
-    for k in tqdm(np.argsort(-grid), desc="EMVS", unit="v0", delay=1, leave=False):
-        peaks = [run_em(posterior, grid[k], start, settings) for start in starts]
-        rivals = [EMVSModel(posterior, peak.inclusion > 0.5, peak) for peak in peaks]
-        found[k] = max(rivals, key=lambda model: model.log_g)
+    data, order = posterior.data, np.argsort(-grid)
+
+    def mode(k: int) -> EMVSModel:
+        own = replace(posterior, data=data.forgetful())
+        peaks = [run_em(own, grid[order[k]], start, settings) for start in starts]
         if warm_start:
-            starts = [Start(peak.beta, peak.sigma, starts[-1].theta) for peak in peaks]
-    return [found[k] for k in sorted(found)]
+            starts[:] = [Start(peak.beta, peak.sigma, starts[-1].theta) for peak in peaks]
+        rivals = (EMVSModel(own, peak.inclusion > 0.5, peak) for peak in peaks)
+        return max(rivals, key=lambda model: model.log_g)
+
+    runs = in_threads(mode, len(grid), 0 if warm_start or data.tall else data.X.size, copies=1)
+    found = list(tqdm(runs, "EMVS", len(grid), unit="v0", delay=1, leave=False))
+    return [found[k] for k in np.argsort(order)]
 
 
 def _without_copies(posterior: Posterior, model: EMVSModel) -> EMVSModel:
@@ -194,6 +199,8 @@ def _without_copies(posterior: Posterior, model: EMVSModel) -> EMVSModel:
 
 def _search(summit: Summit, models: list[EMVSModel]) -> EMVSModel:
     """Climb from EM's best two models too, and take the highest summit of all."""
+    from .neighbours import Neighbours  # it loads numba
+
     posterior, data = summit.posterior, summit.posterior.data
     ranked = sorted(models, key=lambda model: -model.log_g)
     usable = {m.gamma.tobytes(): m.gamma for m in ranked if m.size <= data.n // 2}

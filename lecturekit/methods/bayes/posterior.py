@@ -59,9 +59,9 @@ class Posterior:
         total = self.prior_sse + max(self.data.yy - beta @ self.data.xy, 0)
         return beta, np.sqrt(total / (self.df + gamma.sum()))
 
-    def estimate(self, gamma: np.ndarray) -> dict[str, Any]:
-        """The posterior mean and its SSE, as the ``beta`` and ``sse`` of a `Model`."""
-        data, coef = self.data, self.fit(gamma)[1]
+    def estimate(self, gamma: np.ndarray, coef: np.ndarray | None = None) -> dict[str, Any]:
+        """The ``beta`` and ``sse`` of a `Model`, from the posterior mean that `fit` gives."""
+        data, coef = self.data, self.fit(gamma)[1] if coef is None else coef
         sse = data.yy - coef @ (data.xy[gamma] + coef / self.v1)
         sse -= data.n * (data.x_mean[gamma] @ coef) ** 2  # the intercept's, if X was not centred
         beta = coef * data.x_spread[gamma] * data.y_unit

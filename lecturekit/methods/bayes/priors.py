@@ -57,6 +57,9 @@ class FixedTheta(Prior):
     def update(self, gamma: np.ndarray) -> float:
         return self.theta
 
+    def odds_given(self, others: np.ndarray, p: int) -> np.ndarray:
+        return np.full(others.shape, logit(self.theta))
+
 
 @dataclass(frozen=True)
 class BetaBinomial(Prior):
@@ -82,9 +85,13 @@ class BetaBinomial(Prior):
         m = np.count_nonzero(gamma)
         return betaln(self.a + m, self.b + len(gamma) - m) - betaln(self.a, self.b)
 
+    def odds_given(self, others: np.ndarray, p: int) -> np.ndarray:
+        """The prior log odds of γ_j = 1 when this many of the other predictors are in."""
+        return np.log((self.a + others) / (self.b + p - 1 - others))
+
     def marginal_odds(self, gamma: np.ndarray) -> np.ndarray:
-        others = np.count_nonzero(gamma) - gamma
-        return np.log((self.a + others) / (self.b + len(gamma) - 1 - others))
+        m, p = np.count_nonzero(gamma), len(gamma)
+        return np.where(gamma, *self.odds_given(np.array([max(m - 1, 0), min(m, p - 1)]), p))
 
 
 @dataclass(frozen=True, eq=False)

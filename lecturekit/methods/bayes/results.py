@@ -51,11 +51,13 @@ class EMVSModel(Model):
         self.history, self.converged = np.array(peak.history), peak.converged
         self.found_by = "EM" if peak.v0 else "search"
         self.iterations = len(peak.history) - (self.found_by == "search")
-        self.log_g = posterior.fit(gamma)[0]
+        self.log_g, coef = posterior.fit(gamma)
         self._limit = threshold(peak, posterior.prior) if self.v0 else 0.0
         self._unit = data.y_unit * data.x_spread / design.x_scale
         method = f"EMVS at v0 = {peak.v0:.3g}" if peak.v0 else "EMVS, with additions and removals"
-        estimate = replace(posterior, v1=peak.v1).estimate(gamma)
+        estimate = replace(posterior, v1=peak.v1).estimate(
+            gamma, coef if peak.v1 == posterior.v1 else None
+        )
         super().__init__(design, np.flatnonzero(gamma), method, **estimate)
         self.notes.append(f"log g = {self.log_g:.2f}, with {posterior}.")
         if not self.converged:

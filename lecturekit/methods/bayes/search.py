@@ -1,12 +1,14 @@
 """The search for the model, and the slab, with the highest log g. Published EMVS has none."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .neighbours import Neighbours
 from .posterior import Posterior
+
+if TYPE_CHECKING:
+    from .neighbours import Neighbours
 
 PATIENCE = 5  # Predictors that help only together make log g dip first, so allow a few falls.
 CHEAP = 10**8  # multiplications, up to which a more thorough search is always worth its time
@@ -53,6 +55,8 @@ def height(summit: Summit) -> float:
 
 def climb(slabs: Sequence[Posterior], gamma: np.ndarray) -> Summit:
     """Fit the slab to the model, add predictors, remove predictors; repeat while log g rises."""
+    from .neighbours import Neighbours  # it loads numba
+
     gamma, history = slabs[0].independent(gamma), []
     while True:
         posterior, _, (score,) = _best_slab(slabs, gamma)
@@ -66,10 +70,10 @@ def climb(slabs: Sequence[Posterior], gamma: np.ndarray) -> Summit:
         gamma = better
 
 
-def _walk(model: Neighbours, met: Met, size: int, patience: float = np.inf) -> None:
+def _walk(model: "Neighbours", met: Met, size: int, patience: float = np.inf) -> None:
     """Make the best additions, or removals, up to this size or until log g keeps falling."""
-    adding, record, falls = size > len(model.members), met[-1][0], 0
-    while len(model.members) != size and falls < patience:
+    adding, record, falls = size > model.size, met[-1][0], 0
+    while model.size != size and falls < patience:
         gains = np.where(model.gamma == adding, -np.inf, model.odds() * (1 if adding else -1))
         model.flip(int(gains.argmax()))
         met.append((met[-1][0] + gains.max(), model.gamma.copy()))
@@ -93,6 +97,8 @@ def _prune(posterior: Posterior) -> Met:
 
 def _swing(posterior: Posterior, gamma: np.ndarray, few: int) -> np.ndarray:
     """Trade predictors in and out. Small models are avoided: they outscore nearly right ones."""
+    from .neighbours import Neighbours
+
     data, model, met = posterior.data, Neighbours(posterior, gamma), [(0.0, gamma)]
     for size in 4 * [3 * few, few]:
         _walk(model, met, min(size, data.n // 2, data.p))

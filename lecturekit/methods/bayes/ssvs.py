@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,10 +14,9 @@ from scipy.special import expit
 from ...inputs.prepare import prepare
 from ...inputs.table import Response, Table
 from ...messages import UnsuitableError, listed, warn
-from ...numerics.threads import tame_threads
+from ...numerics.threads import in_threads, tame_threads
 from ...results.model import Model
 from .defaults import default_v0, slabs_for
-from .neighbours import Neighbours
 from .posterior import Posterior
 from .priors import require_positive
 from .search import explore
@@ -158,15 +157,25 @@ def ssvs(
     kept: list[list[np.ndarray]] = [[] for _ in range(chains)]
     means = np.zeros((chains, BATCHES, design.p))
     batch, burn_in = np.arange(draws) * BATCHES // draws, draws // 4
-    with tqdm(total=chains * (burn_in + draws), desc="SSVS", delay=1, leave=False) as progress:
-        for c, rng in enumerate(np.random.default_rng(seed).spawn(chains)):
-            sweeps = islice(_chain(sharp, likely, rng), burn_in + draws)
-            for draw, (gamma, odds) in enumerate(sweeps, start=-burn_in):
-                progress.update()
-                if draw >= 0:
-                    kept[c].append(np.flatnonzero(gamma))
-                    # P(γ_j = 1 | the rest) has the same mean as γ_j, and less variance.
-                    means[c, batch[draw]] += expit(odds)
+    rngs, ended = np.random.default_rng(seed).spawn(chains), Event()
+    bar = tqdm(total=chains * (burn_in + draws), desc="SSVS", delay=1, leave=False)
+
+    def sample(c: int) -> None:
+        sweeps = _chain(replace(sharp, data=sharp.data.forgetful()), likely, rngs[c])
+        for draw, (columns, odds) in enumerate(islice(sweeps, burn_in + draws), start=-burn_in):
+            if ended.is_set():
+                return
+            bar.update()
+            if draw >= 0:
+                kept[c].append(columns)
+                # P(γ_j = 1 | the rest) has the same mean as γ_j, and less variance.
+                means[c, batch[draw]] += expit(odds)
+
+    try:
+        list(in_threads(sample, chains, 0 if sharp.data.tall else sharp.data.X.size, copies=1))
+    finally:
+        ended.set()  # after Ctrl-C, chains in other threads stop too
+        bar.close()
     means /= np.bincount(batch)[:, None]
 
     result = SSVSResult(posterior, v0, kept, means.reshape(-1, design.p))
@@ -187,38 +196,31 @@ def split_rhat(shares: np.ndarray, length: int) -> np.ndarray:
 def _chain(
     posterior: Posterior, likely: np.ndarray, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Endless Gibbs sweeps: each gives γ, and the log odds of every γ_j given the rest."""
-    data = posterior.data
-    gamma = likely | np.less(rng.random(data.p), min(0.5, data.n / (4 * data.p), 20 / data.p))
-    model = Neighbours(posterior, gamma)
+    """Endless Gibbs sweeps: each gives the model, and the log odds of every γ_j given the rest."""
+    from .neighbours import Neighbours  # it loads numba
+
+    data, p = posterior.data, posterior.data.p
+    crowd = np.less(rng.random(p), min(0.5, data.n / (4 * p), 20 / p))
+    model = Neighbours(posterior, likely | crowd)
+    prior_odds = posterior.prior.odds_given(np.arange(p), p)  # type: ignore[attr-defined]
     # Start afresh before rounding errors build up, as they soon do under a very wide slab.
     lifetime = 200 if posterior.v1 * data.squares.max() < 1e6 else 5
 
-    @lru_cache(maxsize=max(1_000_000 // data.p, 2))  # Chains keep returning to the same models.
-    def odds_at(key: bytes) -> np.ndarray:
+    def flip(j: int) -> None:
         nonlocal model
+        model.flip(j)
         if model.flips > lifetime:
-            model = Neighbours(posterior, gamma)
-        for j in np.flatnonzero(model.gamma != gamma).tolist():
-            model.flip(j)
-        return model.odds()
+            model = Neighbours(posterior, model.gamma)
 
     while True:
-        if len(members := np.flatnonzero(gamma)):
+        if model.size:
             # The largest of log odds plus Gumbel noise is a draw in proportion to the odds.
-            gamma[members[rng.integers(len(members))]] = False
-            bids = odds_at(gamma.tobytes()) + rng.gumbel(size=data.p)
-            gamma[np.where(gamma, -np.inf, bids).argmax()] = True
-        # γ_j becomes 1 if its log odds beat a logistic draw. The odds change only when some γ_j
-        # does, so skip straight to the next predictor that switches.
-        hurdles, j = rng.logistic(size=gamma.shape), 0
-        if not data.tall:  # One pass over X serves all that are likely to enter.
-            data.cross(np.flatnonzero((odds_at(gamma.tobytes()) > hurdles) & ~gamma))
-        while True:
-            odds = odds_at(gamma.tobytes())
-            switches = np.flatnonzero((odds[j:] > hurdles[j:]) != gamma[j:])
-            if not len(switches):
-                break
-            j += switches[0] + 1
-            gamma[j - 1] = not gamma[j - 1]
-        yield gamma.copy(), odds
+            flip(model.gamma.nonzero()[0][rng.integers(model.size)])
+            bids = model.evidence() + rng.gumbel(size=p)
+            bids[model.gamma] = -np.inf
+            flip(bids.argmax())
+        # γ_j becomes 1 if its log odds beat a logistic draw.
+        hurdles, j = rng.logistic(size=p), -1
+        while (j := model.next_switch(j + 1, hurdles, prior_odds)) < p:
+            flip(j)
+        yield model.gamma.nonzero()[0], model.evidence() + prior_odds[model.size - model.gamma]

@@ -1,7 +1,8 @@
 """A stepwise search in progress: which move it takes next, and when it stops."""
 
+import copy
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 
@@ -35,6 +36,39 @@ class StepwiseSearch:
         self.variables.move(move.variable, move.adding)
         self.moves.append(Move(move.variable, move.adding, self.sweep.sse, self.sweep.size))
         self.members.append(self.sweep.inside.copy())
+
+    def copy(self) -> "StepwiseSearch":
+        twin = copy.copy(self)
+        twin.variables, twin.moves, twin.members = (
+            self.variables.copy(),
+            self.moves[:],
+            self.members[:],
+        )
+        twin.sweep = twin.variables.sweep
+        return twin
+
+    def head_starts(self, lams: np.ndarray, limit: int) -> Iterator[tuple[float, "StepwiseSearch"]]:
+        """For each λ, a one-way search that has made the moves which ``descend`` clearly would.
+
+        Neighbouring λs agree on most moves, so they travel together until they part.
+        """
+        adding, fit = self.direction == "forward", criteria.scorer(0, self.design)
+        while self.sweep.size <= limit:
+            moves = [self.moves[-1], *self.variables.options(adding)]
+            _, _, sses, sizes = np.transpose(moves)
+            scores = fit(sses, sizes) + np.outer(lams, sizes)
+            scores[:, 0] -= 1e-9 * abs(scores[:, 0])  # staying wins anything close
+            picks = np.where(sizes[scores.argmin(axis=1)] <= limit, scores.argmin(axis=1), 0)
+            *others, commonest = sorted({*picks.tolist()} - {0}, key=picks.tolist().count) or [0]
+            if not commonest:
+                break
+            yield from ((lam, self.copy()) for lam in lams[picks == 0])
+            for pick in others:
+                (twin := self.copy())._take(moves[pick])
+                yield from twin.head_starts(lams[picks == pick], limit)
+            self._take(moves[commonest])
+            lams = lams[picks == commonest]
+        yield from ((lam, self.copy()) for lam in lams)
 
     def descend(self, criterion: criteria.Criterion, max_size: int | None) -> int:
         """Take the best move until none lowers the criterion, and return the number of steps."""

@@ -1,7 +1,8 @@
 """The two stepwise calls, and what they return."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -78,8 +79,7 @@ class StepwisePath(Path):
         ``best`` may differ, because it also looks past that step.
         """
         if self._search.variables.categories:  # λ then affects which move is best
-            search = StepwiseSearch(*self._setting)
-            return StepwiseModel(search, search.descend(lam, self.max_size), lam)
+            return self._descend(StepwiseSearch(*self._setting), lam)
         sizes, sses = self.sizes, self.sses
         rising = np.diff(criteria.scorer(lam, self.design)(sses, sizes)) >= 0
         stops = np.flatnonzero(rising & (sizes[:-1] <= self.size_limit))
@@ -89,6 +89,19 @@ class StepwisePath(Path):
             met = slice(stops[0] + 1 if self._search.direction == "forward" else None)
             criteria.refuse_runaway(lam, self.design, sizes[stops[0]], sizes[met], sses[met])
         return StepwiseModel(self._search, stops[0], lam)
+
+    def _descend(self, search: StepwiseSearch, lam: criteria.Criterion) -> Model:
+        return StepwiseModel(search, search.descend(lam, self.max_size), lam)
+
+    def models_at(self, by: str, values: np.ndarray) -> Iterator[Model]:
+        if by != "lam" or not self._search.variables.categories:
+            yield from super().models_at(by, values)
+            return
+        found: dict[float, Model] = {}
+        for lam, search in StepwiseSearch(*self._setting).head_starts(values, self.size_limit):
+            with suppress(criteria.NoMinimumError):
+                found[lam] = self._descend(search, lam)
+        yield from (found.get(lam) or self.of_lam(lam) for lam in values)  # which refuses again
 
     def at(self, by: str, value: Any) -> Model:
         if by != "size" or self._search.direction == "backward":

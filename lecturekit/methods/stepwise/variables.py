@@ -1,5 +1,6 @@
 """Move whole variables in and out of a regression: a category's indicators go together."""
 
+import copy
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -41,6 +42,11 @@ class Variables:
                 self.move(variable, adding=True)
         aside = (widths * ~self.entered).nonzero()[0] if full else ()
         self.set_aside = [design.inputs[variable] for variable in aside]
+
+    def copy(self) -> "Variables":
+        twin = copy.copy(self)
+        twin.sweep, twin.entered = self.sweep.copy(), self.entered.copy()
+        return twin
 
     def move(self, variable: int, adding: bool) -> None:
         size = self.sweep.size
