@@ -1,6 +1,7 @@
 """The exact search against brute force, and its threads, time limit and interruption."""
 
 import _thread
+import copy
 import signal
 import threading
 from itertools import combinations
@@ -18,6 +19,7 @@ import lecturekit as lk
 from lecturekit import best_subset, best_subset_path
 from lecturekit.inputs.prepare import prepare
 from lecturekit.methods.subset import branch_and_bound, compiled_loop, nodes, stack
+from lecturekit.numerics import lanes
 
 CRITERIA = ["adjr2", "cp", "aic", "bic", 0, 7.5]
 KINDS = ["plain", "correlated", "dependent", "nearly", "powers", "wide", "ties", "sharp"]
@@ -149,6 +151,30 @@ def test_slightly_wide_data_agree_with_brute_force(rows):
         X, y = (part[:rows] for part in problem("correlated", seed, p=15))
         expected = [columns for _, columns in brute_force(X, y, rows // 2).values()]
         assert [tuple(model.columns) for model in best_subset_path(X, y)] == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_halves_of_a_paused_stack_share_out_its_branches(seed):
+    design = prepare(*problem("correlated", seed, p=30))
+    records = nodes.Records.none_yet(design.factor, design.tolerance, top=30)
+    paused = stack.Stack(nodes.Node(nodes.Branch(1, 30, [], list(range(30))), records))
+    paused.explore(records, budget=2e4)
+    whole = copy.copy(paused).give_up(paused.depth)
+    first, second = (half.give_up(half.depth) for half in paused.halves())
+    assert first and second and sorted(first + second) == sorted(whole)
+
+
+def test_lanes_do_what_numpy_does():
+    @njit
+    def combine(M):
+        first, second = lanes.load(M, 0, 8), lanes.load(M, 1, 0)
+        lanes.store(M, 2, 8, max(first * second - 0.5, lanes.copies(0.0)) + 2.0 * first)
+
+    M = np.random.default_rng(0).standard_normal((3, 16))
+    expected = M.copy()
+    expected[2, 8:] = np.maximum(M[0, 8:] * M[1, :8] - 0.5, 0) + 2 * M[0, 8:]
+    combine(M)
+    assert approx(expected) == M
 
 
 def test_a_short_stack_changes_nothing(monkeypatch):

@@ -55,6 +55,15 @@ def test_small_jobs_get_one_thread_and_the_setting_is_restored():
         assert threads(None) == before
 
 
+def test_folds_in_threads_leave_the_setting_as_it_was(monkeypatch):
+    monkeypatch.setattr("lecturekit.numerics.threads.workers", lambda _: 4)
+    X, y = lk.Truth(p=40).sample(10_000)
+    with threadpool_limits(2):
+        before = threadpool_info()
+        lk.cross_validate(lk.ols, X, y, folds=40)
+        assert threadpool_info() == before
+
+
 LAYERS = ["messages", "plots", "numerics", "inputs", "results", "methods", "evaluation"]
 
 

@@ -10,6 +10,7 @@ from scipy import special, stats
 
 import lecturekit as lk
 from lecturekit.methods.bayes.ssvs import split_rhat
+from lecturekit.numerics import threads
 
 
 def sample(n=40):
@@ -90,3 +91,13 @@ def test_the_trace_plot_has_a_line_for_each_chain():
     result = lk.ssvs(*sample(), draws=300, chains=3)
     lines = result.plot(Figure().subplots()).lines
     assert np.array_equal([line.get_ydata() for line in lines], result.sizes.T)
+
+
+@pytest.mark.filterwarnings("ignore:The chains disagree")
+def test_threads_change_no_draw_and_no_mode(monkeypatch):
+    X, y = lk.Truth(p=1500, signals=3, snr=4).sample(70)
+    plain = lk.ssvs(X, y, draws=20, chains=3).table, lk.emvs_path(X, y).table
+    monkeypatch.setattr(threads, "WORTH_THREADS", 0)
+    monkeypatch.setattr(threads, "workers", lambda _: 3)
+    assert lk.ssvs(X, y, draws=20, chains=3).table.equals(plain[0])
+    assert lk.emvs_path(X, y).table.equals(plain[1])

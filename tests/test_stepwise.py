@@ -167,3 +167,27 @@ def test_a_near_copy_does_not_let_a_dependent_column_in(gap):
         hybrid = lk.stepwise(X, y, direction="hybrid", start="full", criterion=0.5)
         for model in [hybrid, *lk.stepwise_path(X, y, direction="backward", keep=["is_a"])]:
             assert model.sse == pytest.approx(((y - model.predict(X)) ** 2).sum(), rel=1e-3)
+
+
+@seeded
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([True, "nested"]),
+    st.sampled_from(["forward", "backward"]),
+    st.sampled_from([{}, {"max_size": 5}, {"keep": ["a"]}]),
+)
+def test_lambdas_that_descend_together_end_where_each_would_alone(seed, categories, way, options):
+    X, y = table(seed, categories)
+    lams = np.geomspace(40, 0.1, 15)
+    together = lk.stepwise_path(X, y, direction=way, **options).models_at("lam", lams)
+    for lam, model in zip(lams, together, strict=True):
+        alone = lk.stepwise(X, y, direction=way, criterion=lam, **options)
+        pd.testing.assert_frame_equal(model.steps, alone.steps)
+
+
+def test_tuning_with_categories_leaves_out_the_lambdas_that_run_away():
+    X, y = lk.Truth(p=60, signals=2, snr=4).sample(40, seed=1)
+    X["kind"] = list("abcd") * 10
+    lams = lk.tune(lk.stepwise_path, X, y, folds=3).table.index
+    assert 1 < len(lams) < 50
+    lk.stepwise(X, y, criterion=lams.min())

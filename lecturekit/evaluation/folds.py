@@ -1,7 +1,7 @@
 """Hand a method each fold's training rows, and nothing else."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar, copy_context
 from functools import cached_property, partial
 from inspect import isfunction
@@ -145,15 +145,18 @@ class FoldedTable:
 
     def each(
         self, work: Callable[[int], Result], method: Any, label: str, times: int = 0
-    ) -> Iterator[Result]:
+    ) -> list[Result]:
         """``work(k)`` for every fold k. The outermost loop has the progress bar and the threads."""
         times = times or len(self.folds)
         if inside_fold.get():
-            return map(work, range(times))
+            return [work(k) for k in range(times)]
         from tqdm import tqdm
 
-        context = copy_context()
-        context.run(inside_fold.set, True)
+        def in_fold(k: int) -> Result:
+            context = copy_context()
+            context.run(inside_fold.set, True)
+            return context.run(work, k)
+
         size = math.prod(self.checked.shape) if is_ours(method) else 0
-        runs = in_threads(lambda k: context.copy().run(work, k), times, size, copies=30)
-        return iter(tqdm(runs, label, times, unit="fold", delay=1, leave=False))
+        bar = partial(tqdm, desc=label, total=times, unit="fold", delay=1, leave=False)
+        return in_threads(in_fold, times, size=size, copies=30, shown=bar)

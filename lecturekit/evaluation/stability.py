@@ -36,7 +36,7 @@ def stability(
         model = model_in(fit_one(select, table, half))
         return model and model.without_rows()
 
-    models = list(table.each(chosen_in, select, "Halving", times))
+    models = table.each(chosen_in, select, "Halving", times)
     shares = shares_choosing(models)
     never = [name for name in models[0].design.inputs if name not in shares.index]
     return shares.reindex([*shares.index, *never], fill_value=0.0).rename("share of half-samples")

@@ -30,6 +30,8 @@ class Design(Coding):
         A column of length 1 that lies closer than this to the span of others depends on them.
     """
 
+    _distinct = False  # whether ``factor`` has shown that no column comes near depending on others
+
     def __init__(
         self, table: CheckedTable, *, alphabetical: bool = False, every_level: bool = False
     ) -> None:
@@ -47,7 +49,7 @@ class Design(Coding):
         """Take these rows as the design's, and return the inputs left out for being constant."""
         self.Z, self.x_mean, self.x_scale = _centre(values)
         self.varies = varies = self.x_scale > 2 * EPSILON * np.abs(self.x_mean)
-        constant = self.variables(np.flatnonzero(~varies))
+        constant = () if varies.all() else self.variables(np.flatnonzero(~varies))
         if constant:
             for name in ("Z", "x_mean", "x_scale", "source", "level"):
                 setattr(self, name, getattr(self, name)[..., varies])
@@ -73,7 +75,7 @@ class Design(Coding):
         inputs = pd.DataFrame(values[:, first], response.index, list(self.variables(columns)))
         table = CheckedTable(inputs, response)
         other = self.without_rows()
-        for cached in ("names", "independent", "noise_share"):
+        for cached in ("names", "independent", "noise_share", "_distinct"):
             vars(other).pop(cached, None)
         other.source, other.level = self.source[columns], self.level[columns]
         other._standardise(values[table.complete], table)
@@ -131,6 +133,7 @@ class Design(Coding):
         if self.wide:
             return self.block(np.arange(self.p))
         R = least_squares.triangle_from_correlations(self.correlations)
+        self._distinct = R is not None
         del self.correlations  # the factor holds as much
         return least_squares.triangle_from_rows(self.Z, self.y) if R is None else R
 
@@ -145,10 +148,17 @@ class Design(Coding):
             return rows.T
         return self.factor[:, np.append(columns, self.p)]
 
+    def independent_among(self, columns: np.ndarray) -> np.ndarray:
+        """Those of these columns that do not depend on earlier ones."""
+        block = self.block(columns)[:, :-1]
+        if self._distinct:
+            return columns
+        return columns[least_squares.independent_columns(block, self.tolerance)]
+
     @lazy
     def independent(self) -> np.ndarray:
-        """The columns that do not depend on earlier ones. Their number is the rank."""
-        return least_squares.independent_columns(self.factor[:, :-1], self.tolerance)
+        """The same among all columns. Their number is the rank."""
+        return self.independent_among(np.arange(self.p))
 
     @lazy
     def noise_share(self) -> float:
@@ -172,12 +182,11 @@ class Design(Coding):
 
     def refuse_dependent(self, columns: np.ndarray) -> None:
         """Raise ``UnsuitableError``, naming the columns, if some are combinations of others."""
-        block = self.block(columns)[:, :-1]
-        independent = least_squares.independent_columns(block, self.tolerance)
+        independent = self.independent_among(columns)
         if len(independent) == len(columns):
             return
-        extra = np.setdiff1d(np.arange(len(columns)), independent)
-        weights = np.abs(least_squares.fit(block[:, : extra[0] + 1])[0])
+        extra = np.flatnonzero(~np.isin(columns, independent))
+        weights = np.abs(least_squares.fit(self.block(columns)[:, : extra[0] + 1])[0])
         others = [self.names[j] for j in columns[: extra[0]][weights > 1e-6 * weights.max()]]
         culprits = listed(self.variables(columns[extra]), most=40)
         raise UnsuitableError(

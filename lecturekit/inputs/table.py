@@ -143,7 +143,8 @@ def read_response(X: Table, y: Response) -> pd.Series:
                 f"The response {name!r} is text, such as {levels[0]!r}. "
                 "Linear regression needs a number: code it as one, or choose another response."
             )
-    return pd.Series(response.to_numpy(dtype=float, copy=True), index=response.index, name=name)
+    values = response.to_numpy(dtype=float, copy=True)
+    return pd.Series(values, index=response.index, name=name, copy=False)
 
 
 def read_groups(groups: Any, index: pd.Index, complete: np.ndarray) -> np.ndarray | None:

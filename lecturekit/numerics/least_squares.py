@@ -1,12 +1,12 @@
 """The linear algebra of least squares: one factorisation and one fit."""
 
 import numpy as np
-from scipy.linalg import bandwidth, lapack, solve_triangular
+from scipy.linalg import lapack, solve_triangular
 
 
 def triangle(columns: np.ndarray) -> np.ndarray:
     """The R of a QR factorisation: these columns, rotated until they are upper triangular."""
-    if not bandwidth(columns)[0]:  # they already are, as for a model of a design's first columns
+    if not (columns[-1:, :1].any() or np.tril(columns, -1).any()):  # as a factor's first columns
         return columns[: columns.shape[1]]
     return np.asarray(np.linalg.qr(columns, mode="r"))
 

@@ -50,12 +50,17 @@ def _pools(large: bool) -> ThreadpoolController:
 
 @contextmanager
 def _limit(large: bool) -> Iterator[None]:
-    with _pools(large).limit(limits=1):
-        token = _single.set(not large)
-        try:
-            yield
-        finally:
-            _single.reset(token)
+    # The controller's own ``limit`` would add a tenth to the time of a small fit.
+    before = [(pool, pool.get_num_threads()) for pool in _pools(large).lib_controllers]
+    token = _single.set(not large)
+    try:
+        for pool, _ in before:
+            pool.set_num_threads(1)
+        yield
+    finally:
+        _single.reset(token)
+        for pool, threads in before:
+            pool.set_num_threads(threads)
 
 
 def tame_threads(method: Method) -> Method:
@@ -73,20 +78,18 @@ def tame_threads(method: Method) -> Method:
 
 
 def in_threads(
-    work: Callable[[int], Result], times: int, size: int, copies: float
-) -> Iterator[Result]:
+    work: Callable[[int], Result], times: int, *, size: int, copies: float, shown: Callable = iter
+) -> list[Result]:
     """``work(0)``, ``work(1)``, ..., on every core if each works through a large enough table.
 
-    Each may hold so many ``copies`` of the table's ``size`` numbers. Folds have the cores already.
+    Each may hold so many ``copies`` of the table's ``size`` numbers. ``shown`` is a progress bar.
     """
-    alone = size <= WORTH_THREADS or times < 2 or inside_fold.get()
+    alone = size <= WORTH_THREADS or times < 2 or inside_fold.get()  # folds have the cores already
     if alone or (threads := workers(copies * size)) == 1:
-        yield from map(work, range(times))
-        return
-    context, pool = copy_context(), ThreadPoolExecutor(threads)
-    context.run(_single.set, True)
-    with _pools(large=False).limit(limits=1):
+        return list(shown(map(work, range(times))))
+    with _limit(large=False):
+        context, pool = copy_context(), ThreadPoolExecutor(threads)
         try:
-            yield from pool.map(lambda k: context.copy().run(work, k), range(times))
+            return list(shown(pool.map(lambda k: context.copy().run(work, k), range(times))))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a thread

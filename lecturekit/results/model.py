@@ -121,10 +121,8 @@ class Model:
         if _both(X, y):
             design = design.on_rows(X, y, columns)
             columns = np.arange(design.p)
-        block = design.block(columns)[:, :-1]
-        columns = columns[least_squares.independent_columns(block, design.tolerance)]
         method = f"Least-squares refit of: {self.method}"
-        return Model(design, columns, method, selected=self.selected)
+        return Model(design, design.independent_among(columns), method, selected=self.selected)
 
     def summary(
         self, X_new: Table | None = None, y_new: Response | None = None, *, groups: Any = None

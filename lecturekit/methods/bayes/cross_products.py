@@ -3,7 +3,7 @@
 from copy import copy
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import blas, lapack, solve_triangular
 
 from ...inputs.design import Design
 from ...numerics.memory import require_memory
@@ -114,7 +114,7 @@ class CrossProducts:
     def block(self, columns: np.ndarray) -> np.ndarray:
         """X'X for a few columns."""
         if self.tall:
-            return self.gram[columns][:, columns]
+            return self.gram.take(columns, axis=0).take(columns, axis=1)
         chosen = self.X[:, columns]
         return chosen.T @ chosen
 
@@ -126,14 +126,6 @@ class CrossProducts:
             part = self.X[:, columns[first : first + batch]]
             part *= np.sqrt(weights[first : first + batch])
             total += part @ part.T
-        return total
-
-    def weighted_outer_times(self, weights: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-        """Σ w_j x_j x_j'α over all columns, in batches that stay in the processor's cache."""
-        total, batch = np.zeros(self.n), 1 + 50_000 // self.n
-        for first in range(0, self.p, batch):
-            part = self.X[:, first : first + batch]
-            total += part @ (weights[first : first + batch] * (alpha @ part))
         return total
 
     def drifting_outer(self, weights: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -157,7 +149,7 @@ def cholesky(matrix: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     # EM factorises thousands of small matrices, on which SciPy's checks outlast the arithmetic.
     matrix = matrix.copy()
     matrix.ravel()[:: len(matrix) + 1] += ridge
-    factor, failed = lapack.dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)
+    factor, failed = lapack.dpotrf(matrix.T, lower=1, clean=0, overwrite_a=1)
     if failed:
         raise ValueError(
             "At this scale the columns cannot be told apart within rounding error. "
@@ -168,4 +160,6 @@ def cholesky(matrix: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
 
 def solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Solve LL'x = right, given the Cholesky factor L."""
-    return lapack.dpotrs(factor, right, lower=True)[0] if right.size else right
+    if right.ndim == 1 and len(right) > 100:  # for one long vector, this is three times as quick
+        return blas.dtrsv(factor, blas.dtrsv(factor, right, lower=1), lower=1, trans=1)
+    return lapack.dpotrs(factor, right, lower=1)[0] if right.size else right

@@ -1,5 +1,6 @@
 """The EM loop that climbs to a mode of the spike-and-slab posterior."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -58,14 +59,14 @@ def run_em(posterior: Posterior, v0: float, start: Start, settings: Settings) ->
     """Alternate E and M steps until β stops moving, at each inverse temperature t in turn."""
     data, prior, v1 = posterior.data, posterior.prior, posterior.v1
     beta, sigma2, theta = start.beta, start.sigma**2, start.theta
-    inclusion, history = np.zeros(data.p), []
+    inclusion, history, m_step = np.zeros(data.p), [], SOLVERS[settings.solver]
     for t in (*settings.anneal, 1.0):
         inclusion = prior.e_step(slab_evidence(beta**2 / sigma2, v0, v1), inclusion, theta, t)
         for _ in range(settings.max_iter):
             # M step
             penalty = inclusion / v1 + (1 - inclusion) / v0
-            previous, (beta, sse) = beta, SOLVERS[settings.solver](data, penalty)
-            squares = beta**2
+            previous, (beta, sse) = beta, m_step(data, penalty)
+            squares = beta * beta
             sigma2 = (sse + squares @ penalty + posterior.prior_sse) / (posterior.df + data.p)
             squares /= sigma2
             theta = prior.update(inclusion)
@@ -79,8 +80,10 @@ def run_em(posterior: Posterior, v0: float, start: Start, settings: Settings) ->
             inclusion = prior.e_step(evidence, inclusion, theta, t)
 
             # Straight after an E step, Q plus the entropy of γ is the log posterior of (β, σ, θ).
-            misfit = (posterior.df + data.p) * np.log(sigma2) + (sse + posterior.prior_sse) / sigma2
-            spike = data.p * np.log(v0) + squares.sum() / v0
+            misfit = (posterior.df + data.p) * math.log(sigma2) + (
+                sse + posterior.prior_sse
+            ) / sigma2
+            spike = data.p * math.log(v0) + squares.sum() / v0
             entropy = (entr(inclusion) + entr(1 - inclusion)).sum() / t
             objective = inclusion @ evidence - (misfit + spike) / 2 + entropy
             if settings.v1_prior:
@@ -96,7 +99,7 @@ def run_em(posterior: Posterior, v0: float, start: Start, settings: Settings) ->
 
 def slab_evidence(squares: np.ndarray, v0: float, v1: float) -> np.ndarray:
     """l_j, the log of the slab's density over the spike's, given `squares` = β_j²/σ²."""
-    return np.log(v0 / v1) / 2 + squares * ((1 / v0 - 1 / v1) / 2)
+    return math.log(v0 / v1) / 2 + squares * ((1 / v0 - 1 / v1) / 2)
 
 
 def slab_variance(inclusion: np.ndarray, squares: np.ndarray, a1: float, b1: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -178,15 +179,16 @@ def _modes(
     data, order = posterior.data, np.argsort(-grid)
 
     def mode(k: int) -> EMVSModel:
-        own = replace(posterior, data=data.forgetful())
+        own = posterior if data.tall else replace(posterior, data=data.forgetful())
         peaks = [run_em(own, grid[order[k]], start, settings) for start in starts]
         if warm_start:
             starts[:] = [Start(peak.beta, peak.sigma, starts[-1].theta) for peak in peaks]
         rivals = (EMVSModel(own, peak.inclusion > 0.5, peak) for peak in peaks)
         return max(rivals, key=lambda model: model.log_g)
 
-    runs = in_threads(mode, len(grid), 0 if warm_start or data.tall else data.X.size, copies=1)
-    found = list(tqdm(runs, "EMVS", len(grid), unit="v0", delay=1, leave=False))
+    bar = partial(tqdm, desc="EMVS", total=len(grid), unit="v0", delay=1, leave=False)
+    size = 0 if warm_start or data.tall else data.X.size  # SciPy's solvers take turns
+    found = in_threads(mode, len(grid), size=size, copies=1, shown=bar)
     return [found[k] for k in np.argsort(order)]
 
 

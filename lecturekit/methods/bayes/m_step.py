@@ -41,12 +41,11 @@ def dual(data: CrossProducts, penalty: np.ndarray) -> tuple[np.ndarray, float]:
     alpha, gap = np.zeros(data.n), data.y
     for _ in range(12):
         alpha += solve(factor, gap)
+        beta = variance * (alpha @ data.X)
         if spread**2 * (gap @ gap) <= PRECISION**2 * data.yy:
             break
-        gap = data.y - data.weighted_outer_times(variance, alpha) - alpha
-    return variance * (alpha @ data.X), float(
-        alpha @ alpha
-    )  # At the solution, α is the residual y − Xβ.
+        gap = data.y - data.X @ beta - alpha
+    return beta, float(alpha @ alpha)  # At the solution, α is the residual y − Xβ.
 
 
 def sdca(data: CrossProducts, penalty: np.ndarray) -> tuple[np.ndarray, float]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ...numerics.least_squares import independent_columns
 from .cross_products import CrossProducts, cholesky, solve
 from .priors import Prior
 
@@ -37,7 +36,7 @@ class Posterior:
 
         ``weights`` multiply v1, for all of the model's predictors or for each.
         """
-        data, columns = self.data, np.flatnonzero(gamma)
+        data, columns = self.data, gamma.nonzero()[0]
         v = np.full(len(columns), self.v1 * weights)
         if len(columns) <= data.n:
             factor = cholesky(data.block(columns), 1 / v)
@@ -69,9 +68,8 @@ class Posterior:
 
     def independent(self, gamma: np.ndarray) -> np.ndarray:
         """The model less any column that earlier ones determine."""
-        design, columns = self.data.design, np.flatnonzero(gamma)
         kept = np.zeros_like(gamma)
-        kept[columns[independent_columns(design.block(columns)[:, :-1], design.tolerance)]] = True
+        kept[self.data.design.independent_among(gamma.nonzero()[0])] = True
         return kept
 
     def is_independent(self, gamma: np.ndarray) -> bool:

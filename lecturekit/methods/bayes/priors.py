@@ -1,5 +1,6 @@
 """Priors on γ, the vector of zeros and ones that says which predictors are in the model."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -36,8 +37,8 @@ class Prior(ABC):
 
     def log_joint(self, gamma: np.ndarray, theta: Any) -> float:
         """log π(γ | θ) + log π(θ), up to a constant."""
-        m = gamma.sum()
-        return m * np.log(theta) + (len(gamma) - m) * np.log1p(-theta)
+        m = float(gamma.sum())
+        return m * math.log(theta) + (len(gamma) - m) * math.log1p(-theta)
 
     def log_marginal(self, gamma: np.ndarray) -> float:
         """log π(γ), the prior's term in log g."""
@@ -78,7 +79,7 @@ class BetaBinomial(Prior):
         return min(inside / (inside + outside), 1 - 1e-15)
 
     def log_joint(self, gamma: np.ndarray, theta: float) -> float:
-        log_density = (self.a - 1) * np.log(theta) + (self.b - 1) * np.log1p(-theta)
+        log_density = (self.a - 1) * math.log(theta) + (self.b - 1) * math.log1p(-theta)
         return super().log_joint(gamma, theta) + log_density
 
     def log_marginal(self, gamma: np.ndarray) -> float:

@@ -55,11 +55,13 @@ class EMVSModel(Model):
         self._limit = threshold(peak, posterior.prior) if self.v0 else 0.0
         self._unit = data.y_unit * data.x_spread / design.x_scale
         method = f"EMVS at v0 = {peak.v0:.3g}" if peak.v0 else "EMVS, with additions and removals"
-        estimate = replace(posterior, v1=peak.v1).estimate(
-            gamma, coef if peak.v1 == posterior.v1 else None
-        )
+        note = f"log g = {self.log_g:.2f}, with {posterior}."
+        if peak.v1 != posterior.v1:  # EM has estimated it
+            posterior = replace(posterior, v1=peak.v1)
+            coef = posterior.fit(gamma)[1]
+        estimate = posterior.estimate(gamma, coef)
         super().__init__(design, np.flatnonzero(gamma), method, **estimate)
-        self.notes.append(f"log g = {self.log_g:.2f}, with {posterior}.")
+        self.notes.append(note)
         if not self.converged:
             self.notes.append(f"EM was stopped after {self.iterations} iterations, still moving.")
 

@@ -172,7 +172,7 @@ def ssvs(
                 means[c, batch[draw]] += expit(odds)
 
     try:
-        list(in_threads(sample, chains, 0 if sharp.data.tall else sharp.data.X.size, copies=1))
+        in_threads(sample, chains, size=0 if sharp.data.tall else sharp.data.X.size, copies=1)
     finally:
         ended.set()  # after Ctrl-C, chains in other threads stop too
         bar.close()
@@ -212,6 +212,7 @@ def _chain(
         if model.flips > lifetime:
             model = Neighbours(posterior, model.gamma)
 
+    odds = model.odds()
     while True:
         if model.size:
             # The largest of log odds plus Gumbel noise is a draw in proportion to the odds.
@@ -221,6 +222,9 @@ def _chain(
             flip(bids.argmax())
         # γ_j becomes 1 if its log odds beat a logistic draw.
         hurdles, j = rng.logistic(size=p), -1
+        if not data.tall:  # One pass over X serves all that are likely to enter.
+            data.cross(np.flatnonzero((odds > hurdles) & ~model.gamma))
         while (j := model.next_switch(j + 1, hurdles, prior_odds)) < p:
             flip(j)
-        yield model.gamma.nonzero()[0], model.evidence() + prior_odds[model.size - model.gamma]
+        odds = model.evidence() + prior_odds[model.size - model.gamma]
+        yield model.gamma.nonzero()[0], odds

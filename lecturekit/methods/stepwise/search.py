@@ -79,15 +79,14 @@ class StepwiseSearch:
             self.walk(adding=False, until=limit)
         if max_size is not None and sweep.size > limit:
             raise ValueError(f"keep holds {sweep.size} columns, more than max_size={max_size}.")
-        most = np.inf if max_size is None else limit
+        most, wide = np.inf if max_size is None else limit, design.wide
         while moves := [m for way in ways for m in self.variables.options(way) if m.size <= most]:
             # The last score is the present model's.
-            _, _, sses, sizes = zip(*moves, self.moves[-1], strict=True)
-            *scores, current = score(np.array(sses), np.array(sizes)).tolist()
+            *scores, current = [score(move.sse, move.size) for move in (*moves, self.moves[-1])]
             move = moves[scores.index(lowest := min(scores))]
             if lowest >= current - 1e-13 * abs(current) and move.size != sweep.size:
                 break
-            if design.wide and move.size > limit:
+            if wide and move.size > limit:
                 raise criteria.no_minimum(criterion, design, sweep.size)
             self._take(move)
         steps = len(self.moves) - 1

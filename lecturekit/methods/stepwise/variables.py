@@ -28,7 +28,7 @@ class Variables:
         widths = np.bincount(design.source, minlength=len(design.inputs))
         self.ends = [0, *widths.cumsum().tolist()]  # of each variable's run of columns
         self.categories = (widths > 1).nonzero()[0].tolist()
-        self.kept = np.unique(design.source[design.columns_of(keep)]).tolist()
+        self.kept = sorted({*design.source[design.columns_of(keep)].tolist()})
         self.single = widths[design.source] == 1  # the columns that may move by themselves
         if self.kept:
             self.single[kept_columns := np.isin(design.source, self.kept)] = False
@@ -82,9 +82,11 @@ class Variables:
                 sse, size = sweep.sse - step * change, sweep.size + step * count
                 yield Move(variable, adding, sse, size)
 
-    def _to_move(self, variable: int, adding: bool) -> list[int]:
+    def _to_move(self, variable: int, adding: bool) -> Iterable[int]:
         """The variable's columns; and after a drop, any that were waiting for the room."""
         own = range(self.ends[variable], self.ends[variable + 1])
+        if not self.categories:
+            return own
         waiting = [] if adding else [j for j in self._waiting() if j not in own]
         return [j for j in own if self.sweep.inside[j] != adding] + waiting
 

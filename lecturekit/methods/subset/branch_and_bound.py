@@ -217,10 +217,8 @@ def take_turn(work: Stack | Branch, records: Records, budget: float) -> Turn:
 
 def _rank(design: Design, most: int) -> int:
     """The number of independent columns, up to ``most``. On wide data the first few settle it."""
-    if design.p > 2 * most:
-        first = design.factor[:, : 2 * most]
-        if len(least_squares.independent_columns(first, design.tolerance)) >= most:
-            return most
+    if design.p > 2 * most and len(design.independent_among(np.arange(2 * most))) >= most:
+        return most
     return min(len(design.independent), most)
 
 

@@ -64,7 +64,7 @@ class Branch(NamedTuple):
 
 def products(rows: np.ndarray, nudge: float) -> np.ndarray:
     """The rows' cross-products with the diagonal nudged, padded as the compiled loop expects."""
-    padded = np.vstack([rows, np.zeros((-len(rows) % 8, rows.shape[1]))])
+    padded = np.concatenate([rows, np.zeros((-len(rows) % 8, rows.shape[1]))])
     M = (padded @ padded.T)[: len(rows)]
     M.flat[:: M.shape[1] + 1] *= nudge
     return M
@@ -93,7 +93,8 @@ class Node:
         self.slack = self.slack_of_A = 1 + 1e-9 + 1e-15 * condition
         self.H, self.priority = np.zeros((1, 1)), np.zeros(u)
         if u and branch.bounded(records):
-            ridged = np.vstack([np.roll(residuals, -1, axis=0).T, RIDGE * np.eye(u, u + 1)])
+            y_last = np.arange(-u, 1)
+            ridged = np.concatenate([residuals[y_last].T, RIDGE * np.eye(u, u + 1)])
             R = triangle(ridged)
             root = lapack.dtrtri(R[:u, :u])[0]  # (X'X)⁻¹ = root root'
             norms = np.sqrt(np.vecdot(root, root))
