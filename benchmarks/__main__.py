@@ -5,7 +5,6 @@ import os
 import platform
 import shutil
 import statistics
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -20,15 +19,15 @@ def summary(ratios: list[float]) -> str:
     return f"geometric mean {statistics.geometric_mean(ratios):,.1f}×, lowest {min(ratios):,.1f}×"
 
 
-def run(title: str, group: Iterable[races.Race]) -> bool:
+def run(name: str, earlier: str | None) -> bool:
     """Print one table, and say whether all its answers agreed."""
-    header(
-        title, "Problem", "Peer", "Peer's time", "Ours", "Ratio", "MB, peer / ours", "Same answer"
-    )
-    ratios, of_slow, agreed = [], [], True
-    for race in group:
+    title, group = races.GROUPS[name]
+    timings = ["Peer's time", "Ours", "Ratio", *["Earlier release's ratio"] * bool(earlier)]
+    header(title, "Problem", "Peer", *timings, "MB, peer / ours", "Same answer")
+    ratios, of_slow, before, agreed = [], [], [], True
+    for number, race in enumerate(group()):
         if race.peer.startswith("R ") and not r_has(race.peer.removeprefix("R ")):
-            row(race.problem, race.peer, "skipped: not installed", "", "", "", "")
+            row(race.problem, race.peer, "skipped: not installed", *[""] * (len(timings) + 1))
             continue
         theirs, ours = race.theirs(), in_python(race.ours)
         same = len(ours.answer) == len(theirs.answer) and np.allclose(
@@ -37,6 +36,8 @@ def run(title: str, group: Iterable[races.Race]) -> bool:
         agreed &= same
         seconds = theirs.seconds / race.share
         ratios.append(seconds / ours.seconds)
+        if earlier:
+            before.append(seconds / release.time_race(earlier, name, number))
         if seconds > SLOW:
             of_slow.append(ratios[-1])
         row(
@@ -44,12 +45,14 @@ def run(title: str, group: Iterable[races.Race]) -> bool:
             race.peer,
             duration(seconds),
             duration(ours.seconds),
-            times(ratios[-1]),
+            *map(times, ratios[-1:] + before[-1:]),
             f"{theirs.megabytes:,.0f} / {ours.megabytes:,.1f}",
             "yes" if same else "NO",
         )
     if len(ratios) > 1:
         print(f"\nAll rows: {summary(ratios)}.")
+    if len(before) > 1:
+        print(f"The earlier release: {summary(before)}.")
     if 1 < len(of_slow) < len(ratios):
         print(f"The {len(of_slow)} on which the peer needs over {SLOW} s: {summary(of_slow)}.")
     return agreed
@@ -64,10 +67,11 @@ def main() -> None:
         nargs="*",
         help=f"any of {', '.join(names)}; by default all but {' and '.join(LONG)}",
     )
+    parser.add_argument("--all", action="store_true", help="run every group")
     parser.add_argument(
         "--release",
         metavar="PYTHON",
-        help=f"an earlier release's Python, to time beside ours in {', '.join(release.GROUPS)}",
+        help=f"an earlier release's Python, to time too in the races and {', '.join(release.GROUPS)}",
     )
     options = parser.parse_args()
     if unknown := set(options.groups) - set(names):
@@ -75,15 +79,15 @@ def main() -> None:
     earlier = options.release and shutil.which(options.release)
     if options.release and not earlier:
         parser.error(f"{options.release} is not a program")
+    earlier = earlier and os.path.abspath(earlier)
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores,", end=" ")
     print(f"Python {platform.python_version()}, NumPy {np.__version__}")
     agreed = True
-    for name in options.groups or usual:
+    for name in names if options.all else options.groups or usual:
         if name in races.GROUPS:
-            title, group = races.GROUPS[name]
-            agreed &= run(title, group())
+            agreed &= run(name, earlier)
         elif name in release.GROUPS:
-            agreed &= release.GROUPS[name](earlier and os.path.abspath(earlier))
+            agreed &= release.GROUPS[name](earlier)
         elif name == "glmnet":
             glmnet.race()
         else:

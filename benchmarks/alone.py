@@ -77,10 +77,15 @@ def analysis(X: pd.DataFrame, y: pd.Series) -> dict[str, Callable[[], Any]]:
         "stepwise": lambda: select(X, y).coef,
         "near_best, at most 2 predictors": lambda: lk.near_best(X, y, max_size=2).inclusion,
         "ridge_path and table": lambda: lk.ridge_path(X, y).table,
+        "emvs_path": lambda: lk.emvs_path(X, y).best(),
+        "tune, stepwise by λ": lambda: lk.tune(lk.stepwise_path, X, y),
         "tune, ridge": lambda: lk.tune(lk.ridge_path, X, y),
         "tune, Lasso": lambda: lk.tune(lk.lasso_path, X, y),
         "tune, relaxed Lasso": lambda: lk.tune(lk.lasso_path, X, y, refit="relaxed"),
         "cross_validate, stepwise": lambda: lk.cross_validate(select, X, y),
+        "cross_validate, your own function": lambda: lk.cross_validate(
+            lambda X, y: select(X, y), X, y
+        ),
         "cross_validate, a pipeline": lambda: lk.cross_validate(pipeline, X, y),
         "cv.interval, 1,000 rows": partial(
             cv.interval, X.sample(1000, replace=True, random_state=0)
@@ -119,6 +124,8 @@ def large() -> None:
     for name, call in jobs.items():
         seconds, megabytes, _ = in_python(call)
         row(name, duration(seconds), f"{megabytes:,.0f} MB")
+    wide = simulated(300, 10_000, snr=2)
+    row("ssvs, 300 × 10,000", duration(median_seconds(partial(lk.ssvs, *wide))), "")
     for p in (30_000, 300_000):
         X, y = lk.Truth(p=p, signals=[3, 2, 1.5], correlation=0.6).sample(300)
         seconds, megabytes, _ = in_python(partial(lk.emvs_path, X, y))
@@ -135,12 +142,18 @@ def waits() -> None:
         return duration(time.perf_counter() - start)
 
     row("Start Python and import lecturekit", fresh_python("import lecturekit"))
-    for call in ("stepwise_path", "best_subset"):
-        search = f"import lecturekit as lk; lk.{call}(*lk.Truth(p=30).sample(99))"
+    # On more than 30 columns, the exact search also needs its starting search.
+    for call, p in (
+        ("stepwise_path", 10),
+        ("emvs_path", 10),
+        ("best_subset", 10),
+        ("best_subset", 35),
+    ):
+        search = f"import lecturekit as lk; lk.{call}(*lk.Truth(p={p}).sample(99))"
         with tempfile.TemporaryDirectory() as cache:
             for state in ("compiling it", "once compiled"):
                 seconds = fresh_python(search, NUMBA_CACHE_DIR=cache)
-                row(f"The same and one {call}, {state}", seconds)
+                row(f"The same and {call} on {p} columns, {state}", seconds)
 
 
 def lectures() -> None:

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-PATIENCE = 0.5  # seconds: a quick call is repeated for this long, and its median time is kept
+PATIENCE = 1.0  # seconds: a quick call is repeated for this long, and its median time is kept
 
 
 class Measurement(NamedTuple):

@@ -70,6 +70,23 @@ def exact() -> Iterator[Race]:
         )
 
 
+def drawn_at_random() -> Iterator[Race]:
+    """Problems that nobody chose, so that the search cannot have been tuned to them."""
+    rng = np.random.default_rng(20270104)
+    real = {"Crime": lk.load_crime(), "Diabetes": lk.load_diabetes(extended=True)}
+    for name in [*real, *["simulated"] * 4] * 3:
+        p = int(rng.integers(46, 55))
+        if name in real:
+            X, y = real[name]
+            name, data = f"{name}, {p} random columns", (X.sample(p, axis=1, random_state=rng), y)
+        else:
+            n, signals = rng.choice([80, 200, 600, 2000]), rng.choice([3, 8, 15, 25])
+            rho, snr = rng.choice([0, 0.3, 0.6, 0.9]), rng.choice([0.3, 1, 3])
+            name = f"{n:,} × {p}, ρ {rho:g}, {signals} signals, SNR {snr:g}"
+            data = simulated(int(n), p, rho, int(signals), snr)
+        yield Race(name, partial(every_size, *data), "R lmSubsets", partial(in_r, "subsets", *data))
+
+
 def small_exact() -> Iterator[Race]:
     for p in (10, 20, 30, 40):
         data = first(p, lk.load_diabetes(extended=True))
@@ -191,6 +208,7 @@ def validation() -> Iterator[Race]:
 
 GROUPS = {
     "exact": ("Exact best subset", exact),
+    "random": ("Exact best subset, problems drawn at random", drawn_at_random),
     "small": ("Exact best subset, small problems", small_exact),
     "stepwise": ("Stepwise by a criterion, against R's step", stepwise),
     "paths": ("Whole stepwise paths", stepwise_paths),

@@ -1,4 +1,4 @@
-"""Slow jobs, timed once in this tree and, given its Python, in an earlier release."""
+"""Time an earlier release, given its Python: in the races, and on slow jobs that have no peer."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .grading import grading
+from .grading import ROOT, grading
 from .measure import duration, header, row, times
 
 # The same text runs under both Pythons. A small search first loads the compiled code.
@@ -22,6 +22,15 @@ X, y = {data}
 start = time.perf_counter()
 answer = {call}
 print(json.dumps([time.perf_counter() - start, answer]))
+"""
+# This folder comes last on the path, so the earlier release's own lecturekit is the one imported.
+RACE = """
+import itertools, sys
+sys.path.append({root!r})
+from benchmarks import measure, races
+race = next(itertools.islice(races.GROUPS[{group!r}][1](), {number}, None))
+race.ours()
+print(measure.median_seconds(race.ours))
 """
 DIABETES = "lk.load_diabetes(extended=True)"
 OPTIMUM = "lk.best_subset(X, y, criterion={0!r}, time_limit=None).score({0!r})"
@@ -46,6 +55,11 @@ def run(python: str, program: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         command = [python, "-W", "ignore", "-c", program]
         return json.loads(subprocess.check_output(command, cwd=folder))
+
+
+def time_race(earlier: str, group: str, number: int) -> float:
+    """The seconds that an earlier release takes over our side of a race."""
+    return run(earlier, RACE.format(root=str(ROOT), group=group, number=number))
 
 
 def race(title: str, warm_up: str, jobs: dict[str, tuple[str, str]], earlier: str | None) -> bool:

@@ -177,6 +177,17 @@ def test_lanes_do_what_numpy_does():
     assert approx(expected) == M
 
 
+@pytest.mark.parametrize("keep", [[], ["x3"], ["again x3"]])
+def test_copies_of_columns_change_neither_the_models_nor_the_work(keep):
+    X, y = lk.Truth(p=24, signals=5).sample(90)
+    both = X.join((1 - 3 * X).add_prefix("again "))
+    found = best_subset_path(both, y, keep=keep, time_limit=None)
+    plain = best_subset_path(X, y, keep=["x3"] * len(keep))
+    assert found.sses == approx(plain.sses)
+    assert all({*model.variables} <= {*X, *keep} for model in found)
+    assert branch_and_bound._copies(prepare(both, y)) == list(range(24, 48))
+
+
 def test_a_short_stack_changes_nothing(monkeypatch):
     monkeypatch.setattr(stack, "STACK_NUMBERS", 1)
     check_path("correlated", seed=2, p=12)

@@ -60,7 +60,7 @@ class BranchAndBound:
         self.records = Records.none_yet(design.factor, design.tolerance, self.top)
         sse = least_squares.fit(design.block(self.kept))[1] if f else 1.0
         self.records.offer(sse, np.bincount(self.kept, minlength=p) > 0)
-        self.open = self._roots()
+        self.open = self._roots(without=_copies(design))
         if starting:
             self._start()
 
@@ -100,9 +100,9 @@ class BranchAndBound:
         if paused or self.open:
             self._share(paused, min(until, self.time_limit))
 
-    def _roots(self) -> list[Branch]:
+    def _roots(self, without: Iterable[int] = ()) -> list[Branch]:
         fixed, f = self.kept.tolist(), len(self.kept)
-        free = np.delete(np.arange(self.design.p), self.kept).tolist()
+        free = sorted({*range(self.design.p)} - {*fixed, *without})
         step = BATCH if self.top == f + 1 else len(free) + 1
         starts = range(0, len(free) if self.top > f else 0, step)
         return [Branch(f + 1, self.top, fixed, free[k : k + step]) for k in starts]
@@ -220,6 +220,23 @@ def _rank(design: Design, most: int) -> int:
     if design.p > 2 * most and len(design.independent_among(np.arange(2 * most))) >= most:
         return most
     return min(len(design.independent), most)
+
+
+def _copies(design: Design) -> list[int]:
+    """The columns that repeat an earlier one but for units or sign, as "no" repeats "yes".
+
+    The earlier one fits as well and wins the tie, so each copy would double the search for nothing.
+    """
+    if not design.wide and len(design.independent) == design.p:
+        return []
+    columns = design.factor[:, :-1]
+    mix = np.cos(np.arange(len(columns))) @ columns  # any uneven mix of rows will do as a signature
+    _, first, kind = np.unique(abs(mix).round(9), return_index=True, return_inverse=True)
+    return [
+        j
+        for j, i in enumerate(first[kind].tolist())
+        if i < j and abs(columns[:, j] - np.sign(mix[i] * mix[j]) * columns[:, i]).max() < 1e-14
+    ]
 
 
 def _check_options(
