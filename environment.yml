@@ -23,7 +23,7 @@ dependencies:
   - hypothesis>=6.100
   - nbval>=0.11
   - pytest>=8.2
-  - pytest-xdist>=3.6
+  - pytest-xdist>=3.8
   - pyyaml>=6.0.1
   - pip
   - pip:

@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument(
         "--release",
         metavar="PYTHON",
-        help=f"an earlier release's Python, to time too in the races and {', '.join(release.GROUPS)}",
+        help=f"an earlier release's Python, to time in the races and {', '.join(release.GROUPS)}",
     )
     options = parser.parse_args()
     if unknown := set(options.groups) - set(names):

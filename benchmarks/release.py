@@ -23,10 +23,10 @@ start = time.perf_counter()
 answer = {call}
 print(json.dumps([time.perf_counter() - start, answer]))
 """
-# This folder comes last on the path, so the earlier release's own lecturekit is the one imported.
+# The earlier release imports its own lecturekit first, and then finds this tree's races.
 RACE = """
-import itertools, sys
-sys.path.append({root!r})
+import itertools, sys, lecturekit
+sys.path.insert(0, {root!r})
 from benchmarks import measure, races
 race = next(itertools.islice(races.GROUPS[{group!r}][1](), {number}, None))
 race.ours()

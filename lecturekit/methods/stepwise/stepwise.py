@@ -94,6 +94,8 @@ class StepwisePath(Path):
         return StepwiseModel(search, search.descend(lam, self.max_size), lam)
 
     def models_at(self, by: str, values: np.ndarray) -> Iterator[Model]:
+        if by == "size":
+            self.follow(max(values))  # in one stretch, and not a step for each
         if by != "lam" or not self._search.variables.categories:
             yield from super().models_at(by, values)
             return
