@@ -20,11 +20,13 @@ LEAST_SHARE = 0.05  # of a column's spread. Subtracting more than the rest would
 class Rows(CheckedTable):
     """Some rows of a checked table, which are copied only if their values are asked for.
 
-    ``source`` is the design of the whole table, kept if it is tall enough to subtract from.
+    ``whole_design`` is kept only if the table is tall enough to subtract from.
     """
 
-    def __init__(self, whole: CheckedTable, source: Design | None, positions: np.ndarray) -> None:
-        self.whole, self.source, self.positions = whole, source, positions
+    def __init__(
+        self, whole: CheckedTable, whole_design: Design | None, positions: np.ndarray
+    ) -> None:
+        self.whole, self.whole_design, self.positions = whole, whole_design, positions
         self.names, self.levels, self.ordered = whole.names, whole.levels, whole.ordered
         self.y, self.complete = whole.y.take(positions), np.ones(len(positions), dtype=bool)
 
@@ -37,7 +39,7 @@ class Rows(CheckedTable):
         return cls(table, design if design.n > 1.2 * design.p else None, np.arange(design.n))
 
     def take(self, positions: np.ndarray) -> "Rows":
-        return Rows(self.whole, self.source, self.positions[positions])
+        return Rows(self.whole, self.whole_design, self.positions[positions])
 
     @lazy
     def values(self) -> np.ndarray:  # type: ignore[override]
@@ -52,10 +54,12 @@ class Rows(CheckedTable):
 class FoldDesign(Design):
     """What ``Design`` would make of these rows, but with ``Z`` left until a method asks for it."""
 
+    _origin: tuple[Any, ...]  # what ``Z`` is made from
+
     @classmethod
     def by_subtraction(cls, rows: Rows, alphabetical: bool) -> Self | None:
         """None if subtracting would not be both quicker and accurate."""
-        whole, n = rows.source, len(rows.y)
+        whole, n = rows.whole_design, len(rows.y)
         if whole is None or not whole.p + 1 < n < whole.n <= 2 * n + 1:
             return None
         left_out = np.flatnonzero(np.bincount(rows.positions, minlength=whole.n) == 0)
@@ -80,8 +84,6 @@ class FoldDesign(Design):
         design.x_scale = spread * whole.x_scale[columns]
         design._take_response(rows)
         return design
-
-    _origin: tuple[Any, ...]
 
     def _place_in(self, whole: Design) -> np.ndarray:
         """Where each predictor is in the whole design. Those constant there are left out here."""

@@ -45,7 +45,7 @@ class BranchAndBound:
         _check_options(design, self.kept, max_size, time_limit, threads)
         self.time_limit = np.inf if time_limit is None else time_limit
         p, f, most = design.p, len(self.kept), criteria.size_limit(design, max_size)
-        self.numbers_each = (4 if design.wide else 12) * (p if most > f + 1 else BATCH) ** 2
+        self.numbers_each = (5 if design.wide else 12) * (p if most > f + 1 else BATCH) ** 2
         numbers = self.numbers_each + 5 * min(design.n, p) * p
         require_memory(numbers, f"An exact search over {p:,} columns")
         if criterion is not None:
@@ -152,15 +152,17 @@ class BranchAndBound:
         threads = int(min(self.threads or np.inf, workers(self.numbers_each)))
         running: set[Future[Turn]] = set()
         pool = ThreadPoolExecutor(threads, "exact")
-        bar = tqdm(desc="Exact search", unit=" branches", delay=1, leave=False)
+        bar = tqdm(desc="Exact search", unit=" turns", delay=1, leave=False)
         try:
             while True:
                 if self.elapsed > PATIENCE:
                     self.refuse_runaway()
                 if self._hurried or self.elapsed >= until:
-                    while paused:
-                        self._reopen(paused[-1].give_up(paused.pop().depth))
-                if paused and len(paused) + len(running) + len(self.open) <= threads:
+                    for stack in paused:
+                        self._reopen(stack.give_up(stack.depth))
+                    paused.clear()
+                scarce = len(paused) + len(running) + len(self.open) <= threads
+                if paused and scarce and threads > 1:
                     paused += paused.pop().halves()
                 # Turns grow longer, but stay short enough for Ctrl-C and the time limit.
                 budget = WORK_PER_SECOND * min(0.001 + self.elapsed / 8, 0.1)
@@ -172,7 +174,6 @@ class BranchAndBound:
                 for turn in map(Future.result, done):
                     self._merge(turn)
                     paused += [turn.stack] * bool(turn.stack.depth)
-                bar.total = bar.n + len(done) + len(self.open) + len(running)
                 bar.update(len(done))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

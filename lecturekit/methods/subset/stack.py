@@ -69,7 +69,7 @@ class Stack:
         for name, used in (("As", given), ("Hs", self.slot[given]), ("guesses", slice(None))):
             setattr(twin, name, _aligned(*getattr(self, name).shape))
             getattr(twin, name)[used] = getattr(self, name)[used]
-        twin.As[0, 0, 0] = self.As[0, 0, 0]
+        twin.As[0, 0, 0] = self.As[0, 0, 0]  # the root's SSE, by which wear is judged
         self.spans[given, 2] = twin.spans[open_levels[::2], 2] = -1  # no size is open there
         return [self, twin]
 
