@@ -14,6 +14,8 @@ import numpy as np
 from .grading import ROOT, grading
 from .measure import duration, header, row, times
 
+LONGEST = 600  # seconds, after which a job is stopped
+
 # The same text runs under both Pythons. A small search first loads the compiled code.
 PROGRAM = """
 import json, time, lecturekit as lk
@@ -54,7 +56,7 @@ def run(python: str, program: str) -> Any:
     """Run it in an empty folder, so that each Python imports its own lecturekit."""
     with tempfile.TemporaryDirectory() as folder:
         command = [python, "-W", "ignore", "-c", program]
-        return json.loads(subprocess.check_output(command, cwd=folder))
+        return json.loads(subprocess.check_output(command, cwd=folder, timeout=LONGEST))
 
 
 def time_race(earlier: str, group: str, number: int) -> float:
@@ -73,7 +75,11 @@ def race(title: str, warm_up: str, jobs: dict[str, tuple[str, str]], earlier: st
         seconds, answer = run(sys.executable, program)
         cells = [name, duration(seconds)]
         if earlier:
-            before, their_answer = run(earlier, program)
+            try:
+                before, their_answer = run(earlier, program)
+            except subprocess.TimeoutExpired:
+                row(*cells, f"stopped after {duration(LONGEST)}", "", "not compared")
+                continue
             same = answer is None or np.allclose(answer, their_answer, rtol=1e-9, atol=0)
             verdict = "not compared" if answer is None else "yes" if same else "NO"
             cells += [duration(before), times(before / seconds), verdict]
