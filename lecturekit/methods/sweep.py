@@ -224,10 +224,8 @@ def _run(
         j = best_column(changes, inside, offered, adding)
         if j < 0 or (adding and dot(vectors, p, vectors, p) <= shortest):  # a perfect fit
             return step
-        columns[step], shares[step] = (
-            j,
-            move_column(data, vectors, inside, changes, shortest, two_way, j),
-        )
+        columns[step] = j
+        shares[step] = move_column(data, vectors, inside, changes, shortest, two_way, j)
         for i in range(len(inside)):
             members[step, i] = inside[i]
     return len(columns)

@@ -80,9 +80,8 @@ def run_em(posterior: Posterior, v0: float, start: Start, settings: Settings) ->
             inclusion = prior.e_step(evidence, inclusion, theta, t)
 
             # Straight after an E step, Q plus the entropy of γ is the log posterior of (β, σ, θ).
-            misfit = (posterior.df + data.p) * math.log(sigma2) + (
-                sse + posterior.prior_sse
-            ) / sigma2
+            misfit = (posterior.df + data.p) * math.log(sigma2)
+            misfit += (sse + posterior.prior_sse) / sigma2
             spike = data.p * math.log(v0) + squares.sum() / v0
             entropy = (entr(inclusion) + entr(1 - inclusion)).sum() / t
             objective = inclusion @ evidence - (misfit + spike) / 2 + entropy

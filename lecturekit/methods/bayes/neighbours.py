@@ -34,19 +34,17 @@ class Neighbours:
         self.rows[:, columns], self.pivot[columns] = -inverse, -inverse.diagonal()
         self.link[columns] = coef
         self.total = posterior.prior_sse + max(data.yy - coef @ data.xy[columns], 0.0)
-        self.flips, self._constants = (
-            0,
-            (float(posterior.v1), float(posterior.df), float(posterior.prior_sse)),
-        )
+        self._constants = float(posterior.v1), float(posterior.df), float(posterior.prior_sse)
+        self.flips = 0
 
     @property
     def _state(self) -> tuple:
-        return self.gamma, self.pivot, self.link, self.total, *self._constants
+        return self.pivot, self.link, self.total, *self._constants
 
     def evidence(self) -> ndarray:
         """For every j at once, the log likelihood with predictor j in less that with it out."""
         evidence = np.empty(len(self.gamma))
-        _fill_evidence(*self._state, evidence)
+        _fill_evidence(self.gamma, self._state, evidence)
         return evidence
 
     def odds(self) -> ndarray:
@@ -58,7 +56,7 @@ class Neighbours:
 
         ``prior_odds[k]`` holds when k others are in. With no such predictor, this returns p.
         """
-        return _next_switch(*self._state, j, hurdles, prior_odds, self.size)
+        return _next_switch(self.gamma, self._state, j, hurdles, prior_odds, self.size)
 
     def flip(self, j: int) -> None:
         """Add predictor j, or remove it."""
@@ -74,46 +72,26 @@ class Neighbours:
 
 
 @compiled
-def _evidence(
-    inside: bool, pivot: float, link: float, total: float, v1: float, df: float, floor: float
-) -> float:
-    pivot = pivot if inside else max(pivot, 1 / v1)  # it is less only by rounding error
+def _evidence(inside: bool, state: tuple, j: int) -> float:
+    pivots, links, total, v1, df, floor = state
+    link = links[j]
+    pivot = pivots[j] if inside else max(pivots[j], 1 / v1)  # it is less only by rounding error
     cost = math.log(abs(pivot)) + df * math.log(max(total - link * link / pivot, floor) / total)
     return ((cost if inside else -cost) - math.log(v1)) / 2
 
 
 @cached
-def _fill_evidence(
-    gamma: ndarray,
-    pivot: ndarray,
-    link: ndarray,
-    total: float,
-    v1: float,
-    df: float,
-    floor: float,
-    evidence: ndarray,
-) -> None:
+def _fill_evidence(gamma: ndarray, state: tuple, evidence: ndarray) -> None:
     for j in range(len(gamma)):
-        evidence[j] = _evidence(gamma[j], pivot[j], link[j], total, v1, df, floor)
+        evidence[j] = _evidence(gamma[j], state, j)
 
 
 @cached
 def _next_switch(
-    gamma: ndarray,
-    pivot: ndarray,
-    link: ndarray,
-    total: float,
-    v1: float,
-    df: float,
-    floor: float,
-    first: int,
-    hurdles: ndarray,
-    prior_odds: ndarray,
-    m: int,
+    gamma: ndarray, state: tuple, first: int, hurdles: ndarray, prior_odds: ndarray, m: int
 ) -> int:
     for j in range(first, len(gamma)):
-        evidence = _evidence(gamma[j], pivot[j], link[j], total, v1, df, floor)
-        if (evidence + prior_odds[m - gamma[j]] > hurdles[j]) != gamma[j]:
+        if (_evidence(gamma[j], state, j) + prior_odds[m - gamma[j]] > hurdles[j]) != gamma[j]:
             return j
     return len(gamma)
 

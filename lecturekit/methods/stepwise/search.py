@@ -39,12 +39,8 @@ class StepwiseSearch:
 
     def copy(self) -> "StepwiseSearch":
         twin = copy.copy(self)
-        twin.variables, twin.moves, twin.members = (
-            self.variables.copy(),
-            self.moves[:],
-            self.members[:],
-        )
-        twin.sweep = twin.variables.sweep
+        twin.variables = self.variables.copy()
+        twin.sweep, twin.moves, twin.members = twin.variables.sweep, self.moves[:], self.members[:]
         return twin
 
     def head_starts(self, lams: np.ndarray, limit: int) -> Iterator[tuple[float, "StepwiseSearch"]]:

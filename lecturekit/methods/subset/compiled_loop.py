@@ -34,8 +34,8 @@ V, REST, CROWDING, PRIORITY = range(4)  # the rows of a node's guess: see ``larg
 
 @compiled
 def padded(count: int) -> int:
-    """Rows are padded to a multiple of 8, so that vector instructions leave no remainder."""
-    return (count + 7) & -8
+    """Rows are padded to a multiple of WIDTH, so that vector instructions leave no remainder."""
+    return (count + WIDTH - 1) & -WIDTH
 
 
 @compiled
